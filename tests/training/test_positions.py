@@ -38,7 +38,16 @@ def test_looking_first_is_worth_more_than_a_guess_although_it_pays_later():
 @pytest.mark.parametrize("seed", range(3))
 def test_the_expert_does_not_take_its_own_choice_for_played(seed):
     positions, score = walked("secops", "easy_memory_leak", seed=seed)
-    assert min(position.value('{"action_type": "inspect_metrics"}') for position in positions) > score - 0.15
+    aside = '{"action_type": "inspect_metrics", "service": "gateway"}'
+    assert min(position.value(aside) for position in positions) > score - 0.15
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_waiting_costs_half_the_score_once_the_log_holds_proof_and_nothing_before(seed):
+    (*early, due), score = walked("deception", "easy", seed=seed)
+    wait = '{"action_type": "observe"}'
+    assert due.value(wait) == pytest.approx(score / 2, abs=0.05)
+    assert [position.value(wait) for position in early] == pytest.approx([score] * len(early), abs=0.05)
 
 
 @pytest.mark.parametrize("reply", ["I would wait.", '{"action_type": "block_ip", "ip": "10.9.9.9"}'])

@@ -2,9 +2,11 @@
 
 from copy import deepcopy
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 from nexusgrid import catalogue
+from nexusgrid.agents.baselines import IdleAgent
 from nexusgrid.agents.decision import decide
 from nexusgrid.agents.parsing import parse_action
 from nexusgrid.agents.prompt import Turn, build_messages
@@ -30,25 +32,36 @@ class Position:
     def value(self, reply: str) -> float:
         """The score when the reply is played in a copy of the episode, and the expert plays on to the end.
 
-        An action that only gathers evidence is thus worth all that the evidence leads to.
+        An action that only gathers evidence is thus worth all that the evidence leads to. But the expert can make up
+        for a wait, while a model that waits here will see much the same prompt again, and may never act. So a wait
+        where the expert would act is valued half by what follows if the waiting goes on.
         """
-        env = deepcopy(self.env)
+        spec, env = catalogue.spec(self.env.NAME), deepcopy(self.env)
         try:
             action, readable = parse_action(reply, env.NAME), True
         except ValueError:
-            action, readable = catalogue.spec(env.NAME).wait, False
-        expert, observation = self.expert_after(action), env.step(action)
-        cost = 0.0 if readable and observation.last_action_error is None else BAD_REPLY_COST
-        discount = 1.0
-        while not observation.done:
-            observation = env.step(expert.act(observation))
-            discount *= STEP_DISCOUNT
-        return float(observation.score * discount - cost)
+            action, readable = spec.wait, False
+        observation = env.step(action)
+        playable = readable and observation.last_action_error is None
+        successors = [self.expert_after(action)]
+        if (action == spec.wait or not playable) and deepcopy(self.expert).act(self.observation) != spec.wait:
+            successors.append(IdleAgent(spec))
+        worth = fmean(_played_on(deepcopy(env), observation, successor) for successor in successors)
+        return worth if playable else worth - BAD_REPLY_COST
 
     def expert_after(self, action: Action) -> Agent:
         """A copy of the expert. It remembers its own choice as played, so it may choose only if it agrees."""
         agreeing = deepcopy(self.expert)
         return agreeing if agreeing.act(self.observation) == action else deepcopy(self.expert)
+
+
+def _played_on(env: Environment[Any, Any], observation: Observation, agent: Agent) -> float:
+    """The final score, discounted for each step that it takes to get there."""
+    discount = 1.0
+    while not observation.done:
+        observation = env.step(agent.act(observation))
+        discount *= STEP_DISCOUNT
+    return float(observation.score * discount)
 
 
 def walk(lesson: Lesson, agent: Agent) -> tuple[list[Position], float]:

@@ -1,6 +1,6 @@
 """Server CPU per step, beside a default OpenEnv server that returns a constant copy of the same observation.
 
-    python benchmarks/served.py [--steps 3000]
+    python benchmarks/served.py [--steps 4500]
 
 Exits non-zero if a target is missed. Both servers get the same client, which waits at every step and offers
 compression as OpenEnv's own does. It steps its sessions all at once, as a trainer does, and then one at a time,
@@ -14,6 +14,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache, partial
 from itertools import islice
+from statistics import fmean
 
 import httpx
 from _hosting import Server, running
@@ -23,7 +24,7 @@ import nexusgrid
 
 ROUNDS = 5  # the cases take turns, so that a busy spell on the machine falls on all of them
 EPISODE = {"task_id": "phantom_injection"}
-WAITS = 9  # per episode, on seeds that last so long
+WAITS = 18  # a whole episode, with its grading
 WAIT = {"action_type": "advance_tick"}
 CONNECTIONS = 50  # reset together, so that the clock's 10 ms grain is spread over many steps
 TARGETS = {"full": 1.4, "text": 2.5}
@@ -35,20 +36,26 @@ def seeds() -> list[int]:
 
     def lasts(seed: int) -> bool:
         env.reset(seed=seed, **EPISODE)
-        return not any(env.step(WAIT).done for _ in range(WAITS))
+        return not any(env.step(WAIT).done for _ in range(WAITS - 1))
 
     env = nexusgrid.make("grid")
     return list(islice(filter(lasts, range(100 * CONNECTIONS)), CONNECTIONS))
 
 
 def serve_constant(port: int, seed: int) -> None:
-    """The peer: OpenEnv and uvicorn as they come, but for room for the connections."""
+    """The peer: OpenEnv and uvicorn as they come, but for room for the connections. Its reply is of our mean size."""
     import uvicorn
-    from openenv.core.env_server import Environment, State, create_fastapi_app
+    from openenv.core.env_server import Environment, Observation, State, create_fastapi_app
 
     env = nexusgrid.make("grid")
     env.reset(seed=seed, **EPISODE)
-    observation = [env.step(WAIT) for _ in range(WAITS // 2 + 1)][-1]
+    replies = [env.step(WAIT).model_dump_json() for _ in range(WAITS)]
+    mean_size = fmean(map(len, replies))
+
+    class Plain(Observation, extra="allow"):
+        """Plain lists and dictionaries, so that the peer's cost does not depend on our models."""
+
+    observation = Plain.model_validate_json(min(replies, key=lambda reply: abs(len(reply) - mean_size)))
 
     class Constant(Environment):
         SUPPORTS_CONCURRENT_SESSIONS = True
@@ -59,7 +66,7 @@ def serve_constant(port: int, seed: int) -> None:
 
         step = reset
 
-    uvicorn.run(create_fastapi_app(Constant, env.ACTION, env.OBSERVATION, 2 * CONNECTIONS), port=port)
+    uvicorn.run(create_fastapi_app(Constant, env.ACTION, Plain, 2 * CONNECTIONS), port=port)
 
 
 def cpu_per_step_s(server: Server, reset_all: Callable, step_all: Callable, count: int) -> float:
@@ -122,7 +129,7 @@ def compare(steps: int) -> bool:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=3000, help="for each case")
+    parser.add_argument("--steps", type=int, default=4500, help="for each case")
     parser.add_argument("--constant", type=int, help=argparse.SUPPRESS)
     parser.add_argument("--port", type=int, help=argparse.SUPPRESS)
     arguments = parser.parse_args()

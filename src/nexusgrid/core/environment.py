@@ -135,7 +135,7 @@ class Environment(openenv.Environment[ActionT, ObservationT, State]):
     def step(self, action: ActionT | Mapping[str, Any], timeout_s: float | None = None, **kwargs: Any) -> ObservationT:
         """Play one action. A malformed one raises `ValidationError`, and no time passes."""
         run = self.run
-        run.play(self.ACTION.model_validate(action))
+        run.play(action if isinstance(action, self.ACTION) else self.ACTION.model_validate(action))
         if run.episode.done and (curriculum := _COUNTS_TOWARDS.pop(self, None)):
             curriculum.record(run.options.level, run.episode.score(), self.LEVELS)
         return self.observe()

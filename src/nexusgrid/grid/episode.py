@@ -13,6 +13,7 @@ from nexusgrid.grid.commands import Move
 from nexusgrid.grid.instruments import Instruments
 from nexusgrid.grid.models import GridObservation
 from nexusgrid.grid.observe import TELEMETRY_TICKS, observe
+from nexusgrid.grid.outlook import Forecasts
 from nexusgrid.grid.physics.arrays import Ints
 from nexusgrid.grid.physics.frequency import NOMINAL_HZ
 from nexusgrid.grid.red import moves
@@ -37,6 +38,7 @@ class GridEpisode(Contested[GridAction, GridObservation]):
         self.simulator = Simulator([scenario], task.grade)
         self.instruments = Instruments(scenario, dice)
         self.instruments.read(self.world)
+        self.forecasts = Forecasts(scenario)
         self._score: float | None = None
 
     @property
@@ -71,7 +73,7 @@ class GridEpisode(Contested[GridAction, GridObservation]):
         return GridRedObservation(grid=moves.look(self.world, self.simulator.flow.rows[0]), **common)
 
     def observe(self, history: int = TELEMETRY_TICKS, **common: Any) -> GridObservation:
-        return observe(self.simulator, self.instruments, history, task_id=self.task_id, **common)
+        return observe(self.simulator, self.instruments, self.forecasts, history, task_id=self.task_id, **common)
 
     def observe_for_text(self, **common: Any) -> GridObservation:
         return self.observe(history=1, **common)

@@ -1,18 +1,18 @@
-"""What the defender sees. The rows are slotted dataclasses, since an observation holds hundreds of them."""
+"""What the defender sees."""
 
-from dataclasses import dataclass, field
 from typing import ClassVar, Literal, Self
 
+from msgspec import field
 from pydantic import BaseModel, ConfigDict, Field
 
 from nexusgrid.core.models import Observation
+from nexusgrid.core.rows import Row
 
 NodeType = Literal["hydro", "gas", "solar", "wind", "battery", "load"]
 LineStatus = Literal["CLOSED", "OPEN", "TRIPPED", "FAULTED"]
 
 
-@dataclass(slots=True)
-class Node:
+class Node(Row):
     """A substation. `x` and `y`, from 0 to 1, are where to draw it."""
 
     id: str
@@ -27,8 +27,7 @@ class Node:
     quarantined: bool
 
 
-@dataclass(slots=True)
-class Edge:
+class Edge(Row):
     """A line. `current_load_mw` runs from source to target, and is null with no meter. It trips when `heat` passes 1.
     A `broken` line stays out; one with a `repair_tick` can be closed from that tick on."""
 
@@ -55,14 +54,12 @@ class Edge:
         return self.status != "CLOSED" and not self.broken and self.repair_tick is None
 
 
-@dataclass(slots=True)
-class Topology:
+class Topology(Row):
     nodes: list[Node] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
 
 
-@dataclass(slots=True)
-class Reading:
+class Reading(Row):
     """What one node reports, which may be forged. For a quarantined node, the powers are estimates."""
 
     node_id: str
@@ -72,16 +69,14 @@ class Reading:
     consumption_mw: float
 
 
-@dataclass(slots=True)
-class Weather:
+class Weather(Row):
     zone: str
     solar_irradiance: float
     wind_speed_ms: float
     cloud_cover: float
 
 
-@dataclass(slots=True)
-class Packet:
+class Packet(Row):
     """`timestamp` is in seconds since the episode began; a tick has 300."""
 
     timestamp: float
@@ -91,8 +86,7 @@ class Packet:
     anomaly_flag: bool
 
 
-@dataclass(slots=True)
-class Unit:
+class Unit(Row):
     """A plant or battery, by the control room's own books. `scheduled_mw` is how far it should have ramped towards
     its set point plus the automatic trim, which only marked units have."""
 
@@ -107,8 +101,7 @@ class Unit:
     charge_mwh: float | None
 
 
-@dataclass(slots=True)
-class Island:
+class Island(Row):
     """Live nodes that share a frequency. `surplus_mw` is generation less load before governors respond, and
     `net_load_change_mw` forecasts load less sun and wind for the next three ticks, against now."""
 
@@ -121,8 +114,7 @@ class Island:
     net_load_change_mw: list[float]
 
 
-@dataclass(slots=True)
-class Peak:
+class Peak(Row):
     """An oscillation, and the node at which it is strongest."""
 
     frequency_hz: float
@@ -131,23 +123,20 @@ class Peak:
     node_id: str
 
 
-@dataclass(slots=True)
-class CounterSignal:
+class CounterSignal(Row):
     node_id: str
     frequency_hz: float
     ticks_left: int
 
 
-@dataclass(slots=True)
-class ShiftFactors:
+class ShiftFactors(Row):
     """By how many MW a heavily loaded line's load grows for each MW more from the units that matter most."""
 
     edge_id: str
     mw_per_mw: dict[str, float]
 
 
-@dataclass(slots=True)
-class StateEstimation:
+class StateEstimation(Row):
     """`estimated_true_mw` and `reported_mw` are the violation node's net injection: generation less consumption."""
 
     tick: int

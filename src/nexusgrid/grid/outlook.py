@@ -3,7 +3,7 @@
 import numpy as np
 
 from nexusgrid.grid.physics import oscillation
-from nexusgrid.grid.physics.arrays import Floats
+from nexusgrid.grid.physics.arrays import Floats, Ints
 from nexusgrid.grid.scenario import Now, Scenario
 from nexusgrid.grid.state import State
 
@@ -11,11 +11,32 @@ FORECAST_TICKS = 3
 HZ, SWING, DAMPING, NODE = range(4)
 
 
+def ticks_ahead(span: int) -> Ints:
+    """(span, 4): each tick and those that are forecast from it, stopping at the last."""
+    return np.minimum(np.arange(span)[:, None] + np.arange(FORECAST_TICKS + 1), span - 1)
+
+
 def forecast_change_mw(total_mw: Floats, scale: Floats) -> Floats:
     """(..., T) to (..., T, 3): by how much a total is expected to differ, in each of the next ticks, from each tick."""
-    span = total_mw.shape[-1]
-    ahead = np.minimum(np.arange(span)[:, None] + np.arange(1, FORECAST_TICKS + 1), span - 1)
+    ahead = ticks_ahead(total_mw.shape[-1])[:, 1:]
     return np.asarray((total_mw[..., ahead] - total_mw[..., None]) * scale[..., None])
+
+
+class Forecasts:
+    """All that the forecaster will say in one episode. No action changes it, so it is worked out at the start."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        held = np.minimum(np.arange(scenario.ticks + 1 + FORECAST_TICKS), scenario.ticks)
+        self.demand_mw = scenario.demand_mw[held]
+        """(T + 3, nodes); the last tick holds on."""
+        self.renewable_mw = scenario.available_mw[held] * scenario.network.renewable
+        """Likewise, what sun and wind could give."""
+        self.weather = scenario.weather[held[1:]].round(2)
+        """At each tick, the next one's."""
+        totals_mw = np.array([self.demand_mw, self.renewable_mw])[:, : scenario.ticks + 1].sum(axis=2)
+        expected_mw = totals_mw[:, :, None] + forecast_change_mw(totals_mw, scenario.forecast_noise)
+        self.totals_mw = expected_mw.round().clip(0).swapaxes(0, 1)
+        """(T, 2, 3): of demand, and of sun and wind."""
 
 
 def spectrum(scenario: Scenario, state: State, now: Now) -> Floats:

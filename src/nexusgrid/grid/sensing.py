@@ -46,8 +46,8 @@ def run_estimation(world: World, nodes: Ints) -> None:
 def shown_power_mw(world: World) -> Floats:
     """(2, nodes): the reported generation and consumption, with estimates in place of quarantined feeds."""
     network, scenario, state = world
-    shown_mw: Floats = state.reported_mw[world.tick].copy()
-    if state.trusted.all():
+    shown_mw: Floats = state.reported_mw[world.tick]
+    if np.count_nonzero(state.trusted) == len(state.trusted):
         return shown_mw
     wiring, seen, cut = network.wiring, readings(world), ~state.trusted
     injection_mw = wiring.outflow_mw(seen.flow_mw * seen.metered)
@@ -57,5 +57,4 @@ def shown_power_mw(world: World) -> Floats:
     expected_load_mw = scenario.demand_mw[world.tick] * state.live * (network.capacity_mw > 0)
     generation_mw = np.clip(injection_mw + expected_load_mw, 0, network.capacity_mw)
     split_mw = np.clip([generation_mw, generation_mw - injection_mw], 0, network.reading_limit_mw)
-    shown_mw[:, cut] = split_mw[:, cut]
-    return shown_mw
+    return np.where(cut, split_mw, shown_mw)

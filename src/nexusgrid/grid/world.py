@@ -22,7 +22,7 @@ class World(NamedTuple):
 
     @property
     def tick(self) -> int:
-        return int(self.state.tick)
+        return self.state.tick.item()
 
     @property
     def running(self) -> Bools:

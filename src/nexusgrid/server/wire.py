@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import msgspec
 from fastapi import Request, Response
 from openenv.core.env_server.types import WSErrorCode
 from pydantic_core import from_json, to_json
@@ -10,7 +11,8 @@ from nexusgrid.core.models import Observation
 from nexusgrid.server.refusals import Refusal
 from nexusgrid.server.settings import Settings
 
-_BESIDE_OBSERVATION = {"reward", "done"}
+# Several times faster than Pydantic on rows. It hands back to Pydantic whatever it does not know.
+_ENCODER = msgspec.json.Encoder(enc_hook=lambda value: msgspec.Raw(to_json(value)))
 
 
 def too_large(settings: Settings) -> Refusal:
@@ -61,10 +63,11 @@ async def read_body(request: Request, settings: Settings) -> dict[str, Any]:
 
 
 def encode(observation: Observation, **beside: Any) -> bytes:
-    """`{"observation": ..., "reward": ..., "done": ...}` and any fields `beside`, with no dictionary in between."""
-    inner = observation.__pydantic_serializer__.to_json(observation, exclude=_BESIDE_OBSERVATION)
-    outer = to_json({"reward": observation.reward, "done": observation.done, **beside})
-    return b'{"observation":%b,%b' % (inner, outer[1:])
+    """`{"observation": ..., "reward": ..., "done": ...}` and any fields `beside`."""
+    fields = vars(observation).copy()
+    return _ENCODER.encode(
+        {"observation": fields, "reward": fields.pop("reward"), "done": fields.pop("done"), **beside}
+    )
 
 
 def json_response(body: bytes) -> Response:

@@ -134,11 +134,15 @@ class Environment(openenv.Environment[ActionT, ObservationT, State]):
 
     def step(self, action: ActionT | Mapping[str, Any], timeout_s: float | None = None, **kwargs: Any) -> ObservationT:
         """Play one action. A malformed one raises `ValidationError`, and no time passes."""
+        self.play(action)
+        return self.observe()
+
+    def play(self, action: ActionT | Mapping[str, Any]) -> None:
+        """A step without its observation."""
         run = self.run
         run.play(action if isinstance(action, self.ACTION) else self.ACTION.model_validate(action))
         if run.episode.done and (curriculum := _COUNTS_TOWARDS.pop(self, None)):
             curriculum.record(run.options.level, run.episode.score(), self.LEVELS)
-        return self.observe()
 
     def observe(self) -> ObservationT:
         """The current observation, in the view that `reset` asked for."""

@@ -41,7 +41,7 @@ class Session:
 
     def __init__(self, environment: str) -> None:
         self.env = catalogue.make(environment)
-        self._slow = False
+        self._last_call_s = 0.0
         self._threads = _SLOW_WORK
         self._turn = asyncio.Lock()
 
@@ -62,24 +62,43 @@ class Session:
         return await self.call(work, slow=large or "actions" in arguments)
 
     async def step(self, action: object, reply: Callable[[Any], ResultT]) -> ResultT:
+        """Sessions that step at once go through each stage together, which finds its code in the processor's caches."""
         with bad_input():
             valid = self.env.ACTION.model_validate(action)
-        return await self.call(lambda: reply(self.env.step(valid)))
+        async with self._turn:
+            if self._slow:
+                return await self._on_a_thread(lambda: reply(self.env.step(valid)))
+            _, playing_s = _timed(self.env.play, valid)
+            await asyncio.sleep(0)
+            observation, observing_s = _timed(self.env.observe)
+            await asyncio.sleep(0)
+            result, replying_s = _timed(reply, observation)
+            self._last_call_s = playing_s + observing_s + replying_s
+            return result
 
     async def call(self, work: Callable[[], ResultT], *, slow: bool = False) -> ResultT:
         """Run something that uses `env`, once earlier calls have finished."""
         async with self._turn:
             if slow or self._slow:
-                return await asyncio.get_running_loop().run_in_executor(self._threads, self._timed, work)
-            return self._timed(work)
+                return await self._on_a_thread(work)
+            result, self._last_call_s = _timed(work)
+            return result
 
     async def peek(self, look: Callable[[], ResultT]) -> ResultT:
         """Like `call`, for a quick look that says nothing about how slow the next step will be."""
         async with self._turn:
             return look()
 
-    def _timed(self, work: Callable[[], ResultT]) -> ResultT:
-        began = thread_time()
-        result = work()
-        self._slow = thread_time() - began > QUICK_S
+    @property
+    def _slow(self) -> bool:
+        return self._last_call_s > QUICK_S
+
+    async def _on_a_thread(self, work: Callable[[], ResultT]) -> ResultT:
+        result, self._last_call_s = await asyncio.get_running_loop().run_in_executor(self._threads, _timed, work)
         return result
+
+
+def _timed(work: Callable[..., ResultT], *arguments: Any) -> tuple[ResultT, float]:
+    """The result, and the CPU seconds that it took."""
+    began = thread_time()
+    return work(*arguments), thread_time() - began

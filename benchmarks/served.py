@@ -66,7 +66,9 @@ def serve_constant(port: int, seed: int) -> None:
 
         step = reset
 
-    uvicorn.run(create_fastapi_app(Constant, env.ACTION, Plain, 2 * CONNECTIONS), port=port)
+    uvicorn.run(
+        create_fastapi_app(Constant, env.ACTION, Plain, 2 * CONNECTIONS), port=port, loop="asyncio"
+    )  # OpenEnv does not install uvloop
 
 
 def cpu_per_step_s(server: Server, reset_all: Callable, step_all: Callable, count: int) -> float:

@@ -44,6 +44,10 @@ class Observation(openenv.Observation):
     debrief: Debrief | None = Field(default=None, description="Null until the episode ends.")
     text: str | None = Field(default=None, description='The text view, after `reset(view="text")`.')
 
+    def for_encoding(self) -> dict[str, Any]:
+        """The fields in a new dictionary, for msgspec."""
+        return vars(self).copy()
+
     def leave_only(self, text: str) -> Self:
         """Turn this observation into the text view, in place."""
         fields: Any = self.__pydantic_fields__

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from nexusgrid.core.rows import Table
 from nexusgrid.grid.models import Packet, Reading
 from nexusgrid.grid.physics.arrays import Bools
 from nexusgrid.grid.physics.equipment import TICK_S
@@ -36,7 +37,7 @@ class Instruments:
         self._readings = np.zeros((span, 4, nodes))
         """Voltage, frequency, generation and consumption. Ticks to come hold the nominal values, with their errors."""
         self._readings[:, :2] = _NOMINAL + _SPREAD * dice.standard_normal((span, 2, nodes))
-        self._frames: dict[int, list[Reading]] = {}
+        self._frames: dict[int, Table[Reading]] = {}
         self._lift_kv_per_mw = NOMINAL_KV * VOLTAGE_SAG / np.maximum(scenario.network.reading_limit_mw.sum(axis=0), 1)
         turns, latency = dice.random((2, span, nodes))
         self._polled, self._latency = turns.argsort(axis=1)[:, :PACKETS_PER_TICK].copy(), latency.copy()
@@ -61,14 +62,14 @@ class Instruments:
         self.phase_deg = (self.phase_deg.take(state.island) + 360 * TICK_S * state.deviation_hz) % 360
         self._log_packets(tick, scenario.flagged[tick])
 
-    def telemetry(self, ticks: range) -> list[list[Reading]]:
+    def telemetry(self, ticks: range) -> list[Table[Reading]]:
         """What was reported at these ticks. The frames are kept for the next call, which will want most of them."""
         self._frames = {tick: self._frames.get(tick) or self._frame(tick) for tick in ticks}
         return list(self._frames.values())
 
-    def _frame(self, tick: int) -> list[Reading]:
+    def _frame(self, tick: int) -> Table[Reading]:
         columns: Any = (np.rint(self._readings[tick] * _DIGITS) / _DIGITS).tolist()
-        return list(map(Reading, self._node_ids, *columns))
+        return Table(map(Reading, self._node_ids, *columns))
 
     def _log_packets(self, tick: int, flagged: Bools) -> None:
         """Every slow link is logged, and routine polls fill the rest of the tick's entries."""

@@ -1,12 +1,12 @@
 """What the defender sees."""
 
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from msgspec import field
 from pydantic import BaseModel, ConfigDict, Field
 
 from nexusgrid.core.models import Observation
-from nexusgrid.core.rows import Row
+from nexusgrid.core.rows import Row, Table
 
 NodeType = Literal["hydro", "gas", "solar", "wind", "battery", "load"]
 LineStatus = Literal["CLOSED", "OPEN", "TRIPPED", "FAULTED"]
@@ -171,7 +171,7 @@ class GridObservation(Observation):
     max_ticks: int = 0
     grid_frequency_hz: float = Field(default=60.0, ge=58, le=62, description="Of the main island; 58 while dark.")
     topology_graph: Topology = Field(default_factory=Topology)
-    telemetry_stream: list[list[Reading]] = Field(default_factory=list, description="Up to 10 ticks, oldest first.")
+    telemetry_stream: list[Table[Reading]] = Field(default_factory=list, description="Up to 10 ticks, oldest first.")
     weather_forecast_matrix: list[Weather] = Field(default_factory=list)
     network_packet_logs: list[Packet] = Field(default_factory=list, description="The last 20, oldest first.")
     last_state_estimation: StateEstimation | None = None
@@ -183,6 +183,9 @@ class GridObservation(Observation):
     oscillation_spectrum: list[Peak] = Field(default_factory=list)
     counter_signal: CounterSignal | None = None
     shift_factors: list[ShiftFactors] = Field(default_factory=list)
+
+    def for_encoding(self) -> dict[str, Any]:
+        return vars(self) | {"telemetry_stream": [frame.encoded for frame in self.telemetry_stream]}
 
 
 class GridReward(BaseModel):

@@ -64,7 +64,7 @@ async def read_body(request: Request, settings: Settings) -> dict[str, Any]:
 
 def encode(observation: Observation, **beside: Any) -> bytes:
     """`{"observation": ..., "reward": ..., "done": ...}` and any fields `beside`."""
-    fields = vars(observation).copy()
+    fields = observation.for_encoding()
     return _ENCODER.encode(
         {"observation": fields, "reward": fields.pop("reward"), "done": fields.pop("done"), **beside}
     )

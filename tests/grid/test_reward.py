@@ -101,6 +101,16 @@ def test_a_collapse_ends_the_episode_at_a_cost(play):
     assert "below 59" in last.debrief.ending
 
 
+@pytest.mark.parametrize("seed", [5, 76, 83])  # with a little charge left there, it would
+def test_draining_the_lowest_battery_does_not_skip_a_penalty(play, seed):
+    def drain(observation):
+        lowest = min((unit for unit in observation.units if unit.type == "battery"), key=lambda unit: unit.charge_mwh)
+        return counter(lowest.node_id, 0.23, 2)
+
+    drained, waited = (play("duck_curve", agent, seed, level=2)[0][1:] for agent in (drain, "idle"))
+    assert sum(each.reward for each in drained) <= sum(each.reward for each in waited)
+
+
 def test_waiting_in_the_dark_earns_nothing_and_restoring_pays(play):
     dark, restored = play("black_start", "idle")[0], play("black_start")[0]
     assert [(each.reward, each.grid_frequency_hz) for each in dark[1:]] == [(0, 58)] * 50

@@ -1,7 +1,7 @@
 """Task 1: the evening ramp.
 
 Goal: hold the frequency while solar fades and demand climbs. The reservoirs are low and gas is slow, so batteries
-must carry the ramp, and one of them is nearly flat.
+must carry the ramp, and one of them is flat.
 Evidence: the forecast shows the ramp three ticks ahead. The seed draws when it comes, how steep and how high it is.
 Score: stewardship, above all the time spent outside the frequency band. It ends after 15 ticks, or on collapse.
 """
@@ -21,7 +21,6 @@ TICKS = 15
 RESERVOIR_ROOM = 0.1  # of a hydro plant's capacity, above its opening output
 EVENING_RESPONSE = 0.55  # plants that are ramping have their governors blocked
 SOLAR_PART = 0.65
-FLAT_CHARGE = 0.04
 
 
 def scenario(draws: Draws) -> Scenario:
@@ -40,8 +39,8 @@ def scenario(draws: Draws) -> Scenario:
     day.demand_mw *= 1 + dusk * ((ramp_mw - faded_mw) / day.demand_mw[0].sum())
     water_mw = np.where(network.is_kind[Kind.HYDRO], day.set_point_mw + RESERVOIR_ROOM * network.capacity_mw, np.inf)
     day.ceiling_mw[:] = day.available_mw[:] = np.minimum(weather_limit_mw(network, day.weather), water_mw)
-    flat = draws.one_of(network.battery.nonzero()[0], "battery")
-    day.charge_mwh[flat] = FLAT_CHARGE * network.storage_mwh[flat]
+    # Wholly flat: a last drop could be drained at no cost, to collapse a tick sooner and skip that tick's penalty.
+    day.charge_mwh[draws.one_of(network.battery.nonzero()[0], "battery")] = 0
 
     day.foreseeable[:] = start - FORECAST_TICKS, start + ticks, 0.1 * ramp_mw
     story = f"Solar fell by {faded_mw:.0f} MW and demand rose by {ramp_mw - faded_mw:.0f} MW over {ticks} ticks."

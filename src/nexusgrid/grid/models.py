@@ -12,7 +12,7 @@ NodeType = Literal["hydro", "gas", "solar", "wind", "battery", "load"]
 LineStatus = Literal["CLOSED", "OPEN", "TRIPPED", "FAULTED"]
 
 
-class Node(Row):
+class Node(Row, frozen=True):
     """A substation. `x` and `y`, from 0 to 1, are where to draw it."""
 
     id: str
@@ -27,7 +27,7 @@ class Node(Row):
     quarantined: bool
 
 
-class Edge(Row):
+class Edge(Row, frozen=True):
     """A line. `current_load_mw` runs from source to target, and is null with no meter. It trips when `heat` passes 1.
     A `broken` line stays out; one with a `repair_tick` can be closed from that tick on."""
 
@@ -54,12 +54,12 @@ class Edge(Row):
         return self.status != "CLOSED" and not self.broken and self.repair_tick is None
 
 
-class Topology(Row):
+class Topology(Row, frozen=True):
     nodes: list[Node] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
 
 
-class Reading(Row):
+class Reading(Row, frozen=True):
     """What one node reports, which may be forged. For a quarantined node, the powers are estimates."""
 
     node_id: str
@@ -69,14 +69,14 @@ class Reading(Row):
     consumption_mw: float
 
 
-class Weather(Row):
+class Weather(Row, frozen=True):
     zone: str
     solar_irradiance: float
     wind_speed_ms: float
     cloud_cover: float
 
 
-class Packet(Row):
+class Packet(Row, frozen=True):
     """`timestamp` is in seconds since the episode began; a tick has 300."""
 
     timestamp: float
@@ -86,7 +86,7 @@ class Packet(Row):
     anomaly_flag: bool
 
 
-class Unit(Row):
+class Unit(Row, frozen=True):
     """A plant or battery, by the control room's own books. `scheduled_mw` is how far it should have ramped towards
     its set point plus the automatic trim, which only marked units have."""
 
@@ -101,7 +101,7 @@ class Unit(Row):
     charge_mwh: float | None
 
 
-class Island(Row):
+class Island(Row, frozen=True):
     """Live nodes that share a frequency. `surplus_mw` is generation less load before governors respond, and
     `net_load_change_mw` forecasts load less sun and wind for the next three ticks, against now."""
 
@@ -114,7 +114,7 @@ class Island(Row):
     net_load_change_mw: list[float]
 
 
-class Peak(Row):
+class Peak(Row, frozen=True):
     """An oscillation, and the node at which it is strongest."""
 
     frequency_hz: float
@@ -123,20 +123,20 @@ class Peak(Row):
     node_id: str
 
 
-class CounterSignal(Row):
+class CounterSignal(Row, frozen=True):
     node_id: str
     frequency_hz: float
     ticks_left: int
 
 
-class ShiftFactors(Row):
+class ShiftFactors(Row, frozen=True):
     """By how many MW a heavily loaded line's load grows for each MW more from the units that matter most."""
 
     edge_id: str
     mw_per_mw: dict[str, float]
 
 
-class StateEstimation(Row):
+class StateEstimation(Row, frozen=True):
     """`estimated_true_mw` and `reported_mw` are the violation node's net injection: generation less consumption."""
 
     tick: int

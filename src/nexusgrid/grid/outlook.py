@@ -13,7 +13,7 @@ HZ, SWING, DAMPING, NODE = range(4)
 
 def ticks_ahead(span: int) -> Ints:
     """(span, 4): each tick and those that are forecast from it, stopping at the last."""
-    return np.minimum(np.arange(span)[:, None] + np.arange(FORECAST_TICKS + 1), span - 1)
+    return np.asarray(np.minimum(np.arange(span)[:, None] + np.arange(FORECAST_TICKS + 1), span - 1))
 
 
 def forecast_change_mw(total_mw: Floats, scale: Floats) -> Floats:

@@ -61,7 +61,7 @@ def _played_on(env: Environment[Any, Any], observation: Observation, agent: Agen
     while not observation.done:
         observation = env.step(agent.act(observation))
         discount *= STEP_DISCOUNT
-    return float(observation.score * discount)
+    return (observation.score or 0.0) * discount
 
 
 def walk(lesson: Lesson, agent: Agent) -> tuple[list[Position], float]:

@@ -36,3 +36,10 @@ def test_nothing_done_to_one_observation_reaches_the_next():
             rows.clear()
 
     assert second_after(meddle) == second_after(lambda _: None)
+
+
+def test_a_dump_can_pick_fields_inside_rows():
+    observation = nexusgrid.make("grid").reset(seed=1)
+    wanted = {"units": {0: {"node_id", "charge_mwh"}}, "telemetry_stream": {0: {1: {"node_id"}}}}
+    picked = {"units": [{"node_id": "NODE_01"}], "telemetry_stream": [[{"node_id": "NODE_02"}]]}
+    assert observation.model_dump(include=wanted, exclude_none=True) == picked

@@ -29,12 +29,18 @@ def has_gpu() -> bool:
     return bool(torch.cuda.is_available())
 
 
-def precision() -> dict[str, bool]:
-    """A trainer's arguments for this machine. A T4 has no bfloat16, and most CPUs only emulate it."""
+def precision(*, generating: bool = True) -> dict[str, bool]:
+    """A trainer's arguments for this machine. A T4 has no bfloat16, and many CPUs only emulate it.
+
+    A CPU that has it still generates in float32, since the weights would be converted anew for every token.
+    """
     import torch
 
     gpu = has_gpu()
-    bf16 = gpu and torch.cuda.is_bf16_supported(including_emulation=False)
+    if gpu:
+        bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        bf16 = not generating and torch.cpu._is_avx512_bf16_supported()
     return {"use_cpu": not gpu, "bf16": bf16, "fp16": gpu and not bf16, "gradient_checkpointing": gpu}
 
 

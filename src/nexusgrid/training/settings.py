@@ -28,13 +28,13 @@ PRESETS: dict[Preset, dict[str, Any]] = {
     "cpu": {
         "model": "HuggingFaceTB/SmolLM2-135M-Instruct",
         "four_bit": False,
-        "warm_start_steps": 36,
+        "warm_start_steps": 200,
         "warm_start_rate": 2e-3,
-        "grpo_steps": 4,
+        "grpo_steps": 12,
         "grpo_rate": 5e-5,
-        "round_steps": 2,
-        "round_episodes": 1,
-        "reply_tokens": 64,
+        "round_steps": 4,
+        "round_episodes": 2,
+        "reply_tokens": 48,
         "eval_seeds": 10,
     },
 }

@@ -23,6 +23,7 @@ def warm_start(model: LocalModel, examples: list[dict[str, Any]], checkpoints: P
     at_once = 1 if has_gpu() else settings.warm_start_batch  # a GPU is short of memory; a CPU shares the prefix
     config = SFTConfig(
         **_common(model, checkpoints),
+        **precision(generating=False),
         max_steps=settings.warm_start_steps,
         save_steps=WARM_START_CHECKPOINT_STEPS,
         save_total_limit=2,
@@ -50,6 +51,7 @@ def grpo_round(
 
     config = GRPOConfig(
         **_common(model, checkpoints),
+        **precision(),
         max_steps=steps.stop,
         save_steps=settings.round_steps,
         ignore_data_skip=True,  # each round has positions of its own
@@ -76,7 +78,7 @@ def checkpoint(checkpoints: Path, steps: int) -> Path:
 
 def _common(model: LocalModel, checkpoints: Path) -> dict[str, Any]:
     quiet = {"report_to": "none", "disable_tqdm": True, "dataloader_pin_memory": False}
-    return {"output_dir": str(checkpoints), "seed": model.settings.seed, "logging_steps": 1, **quiet, **precision()}
+    return {"output_dir": str(checkpoints), "seed": model.settings.seed, "logging_steps": 1, **quiet}
 
 
 def _train(model: LocalModel, trainer: Any, last: Path | None, progress: "_Progress") -> list[dict[str, float]]:

@@ -116,6 +116,7 @@ def test_an_episode_by_hand_and_its_download(room, expect):
     room.field("mw").fill("9999")
     room.press("Play move")
     expect(room.panel("trace")).to_contain_text("more than the capacity of NODE_14")
+    expect(room.panel("story")).to_contain_text("tried dispatch_generation")
     room.field("mw").fill("20")
     room.press("Play move")
     expect(room.panel("story")).to_contain_text("1.00")
@@ -123,6 +124,15 @@ def test_an_episode_by_hand_and_its_download(room, expect):
         room.press("Download trace")
     trace = read_trace(download.value.path())
     assert (trace.header.agent, trace.steps[-1].action["mw"], first_difference(trace)) == ("you", 20, None)
+
+
+def test_a_reset_forgets_the_ticked_nodes(room, expect):
+    room.choose(task="phantom_injection", action_type="run_state_estimation")
+    room.panel("map").locator("[data-target=NODE_02] .symbol").click()
+    ticked = room.root.locator(".move :checked[type=checkbox]")
+    expect(ticked).to_have_count(1)
+    room.press("Reset")
+    expect(ticked).to_have_count(0)
 
 
 def test_an_upload_replays_and_its_markup_stays_text(room, expect, marked_up_trace, markup, tmp_path):

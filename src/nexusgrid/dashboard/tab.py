@@ -56,7 +56,9 @@ class Tab:
     clock: str = "step"
     keeping: Keeping = field(default_factory=Keeping)
 
-    def phrase(self, action: Action) -> str:
+    def phrase(self, action: Action, error: str | None) -> str:
+        if error:
+            return f"tried {spell_action(action)}"
         given = {
             name: some(value, 5) if isinstance(value, list) else value for name, value in action.parameters.items()
         }

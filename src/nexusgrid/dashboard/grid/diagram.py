@@ -19,7 +19,7 @@ def draw(moment: Moment[GridObservation]) -> Parts:
     now, graph = moment.now, moment.now.topology_graph
     if len(graph.nodes) > MAX_NODES:
         return overview.draw(moment)
-    lattice, net_mw = Lattice(graph.nodes), signs.reported_mw(now)
+    lattice, lanes, net_mw = Lattice(graph.nodes), signs.lanes(graph.edges), signs.reported_mw(now)
     live = {node.id for node in graph.nodes if node.live}
     aimed_at = moment.play.actions[moment.cursor - 1].parameters.values() if moment.cursor else ()
     drawn = _DIAGRAM(
@@ -27,7 +27,7 @@ def draw(moment: Moment[GridObservation]) -> Parts:
             (node, lattice.place(node.id), net_mw[node.id], signs.describe_node(node, net_mw[node.id]))
             for node in graph.nodes
         ],
-        lines=[_line(edge, lattice, edge.source in live) for edge in graph.edges],
+        lines=[_line(edge, lattice, lanes[edge.id], edge.source in live) for edge in graph.edges],
         hues=signs.HUES,
         islands=signs.island_keys(now),
         island_of=signs.island_hues(now),
@@ -40,14 +40,14 @@ def draw(moment: Moment[GridObservation]) -> Parts:
     return [drawn]
 
 
-def _line(edge: Edge, lattice: Lattice, live: bool) -> dict[str, Any]:
+def _line(edge: Edge, lattice: Lattice, lane: int, live: bool) -> dict[str, Any]:
     sender, receiver = signs.flow_ends(edge)
     state = signs.line_state(edge)
     return {
         "edge": edge,
         "state": "dead" if state == "closed" and not live else state,
         "start": lattice.place(sender),
-        "mark": lattice.waypoint(sender, receiver),
+        "mark": lattice.waypoint(sender, receiver, lane),
         "end": lattice.place(receiver),
         "flows": edge.status == "CLOSED" and edge.current_load_mw is not None and edge.loading > SHOWN_FLOW,
         "width": round(1.2 + 3.3 * min(edge.loading, 1), 1),

@@ -11,7 +11,7 @@ from nexusgrid.grid.models import Node
 COLUMNS = 5  # what a phone has room for
 LEFT, WIDTH, TOP, HEIGHT = 0.09, 0.82, 0.09, 0.80
 MARK_AT = 0.6  # how far down a line its mark stands: clear of the upper node's caption
-BEND = 0.3  # of the distance between nodes
+BEND, LANE = 0.3, 0.18  # of the distance between nodes
 
 Cell = tuple[int, int]
 Point = tuple[float, float]
@@ -33,13 +33,13 @@ class Lattice:
     def place(self, name: str) -> Point:
         return self._point(*self._cells[name])
 
-    def waypoint(self, source: str, target: str) -> Point:
+    def waypoint(self, source: str, target: str, lane: int = 0) -> Point:
         """Where a line bears its mark. One that would run through a third node bends there, to go round it."""
         upper, lower = sorted((self._cells[source], self._cells[target]), key=lambda cell: cell[::-1])
         across, down = lower[0] - upper[0], lower[1] - upper[1]
         blocked = _runs_through(upper, across, down, self._cells.values())
         share = 0.5 if blocked or not down else MARK_AT
-        aside = BEND / hypot(across, down) if blocked else 0
+        aside = (BEND * blocked + LANE * lane) / hypot(across, down)
         return self._point(upper[0] + share * across + aside * down, upper[1] + share * down - aside * across)
 
     def _point(self, column: float, row: float) -> Point:

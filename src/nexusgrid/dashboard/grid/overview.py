@@ -14,6 +14,7 @@ from nexusgrid.grid.models import Edge, GridObservation, Node
 
 MAX_MARKS = 150  # of each kind; every one is an element that the browser must redraw
 LABEL_GAP = 0.15  # of the map's width
+LANE = 0.2  # of a line's length
 LINE_STYLES = {
     "closed": ("wire", 0.8, "solid"),
     "open": ("wire", 1.0, "dot"),
@@ -42,9 +43,10 @@ class Spot(NamedTuple):
 def draw(moment: Moment[GridObservation]) -> Parts:
     now, graph = moment.now, moment.now.topology_graph
     nodes, net_mw = {node.id: node for node in graph.nodes}, signs.reported_mw(now)
+    lanes = signs.lanes(graph.edges)
 
     def spots(chosen: Iterable[Node | Edge]) -> list[Spot]:
-        return [_spot(each, nodes, net_mw) for each in list(chosen)[:MAX_MARKS]]
+        return [_spot(each, nodes, lanes, net_mw) for each in list(chosen)[:MAX_MARKS]]
 
     by_size = sorted(graph.nodes, key=lambda node: -node.capacity_mw - node.peak_load_mw)
     slow, caught = signs.slow_nodes(now), {signs.accused_node(now), *signs.resonating_nodes(now), *moment.culprits}
@@ -69,18 +71,23 @@ def draw(moment: Moment[GridObservation]) -> Parts:
         xaxis=frame,
         yaxis=frame,
         margin=dict.fromkeys("lrtb", 4),
-        shapes=list(_wires(now, nodes)),
+        shapes=list(_wires(now, nodes, lanes)),
         annotations=list(_labels(spot for marked in trouble[:-1] for spot in marked)),
         uirevision=moment.play.run.episode_id,
     )
     return [figure, _legend(now), remark(_caption(len(nodes), len(graph.edges)))]
 
 
-def _spot(thing: Node | Edge, nodes: dict[str, Node], net_mw: dict[str, float]) -> Spot:
+def _spot(thing: Node | Edge, nodes: dict[str, Node], lanes: dict[str, int], net_mw: dict[str, float]) -> Spot:
     if isinstance(thing, Node):
         return Spot(thing.id, thing.x, thing.y, signs.describe_node(thing, net_mw[thing.id]))
-    start, end = nodes[thing.source], nodes[thing.target]
-    return Spot(thing.id, (start.x + end.x) / 2, (start.y + end.y) / 2, signs.describe_line(thing))
+    return Spot(thing.id, *_middle(thing, nodes, lanes[thing.id]), signs.describe_line(thing))
+
+
+def _middle(edge: Edge, nodes: dict[str, Node], lane: int) -> tuple[float, float]:
+    start, end = (nodes[name] for name in sorted((edge.source, edge.target)))
+    aside = LANE * lane
+    return (start.x + end.x) / 2 + aside * (end.y - start.y), (start.y + end.y) / 2 - aside * (end.x - start.x)
 
 
 def _node_styles(nodes: list[Node]) -> dict[str, Any]:
@@ -96,14 +103,15 @@ def _marks(spots: list[Spot], **marker: Any) -> dict[str, Any]:
     return charts.marks([(spot.x, spot.y, spot.name, spot.title) for spot in spots], **marker)
 
 
-def _wires(now: GridObservation, nodes: dict[str, Node]) -> Iterator[dict[str, Any]]:
+def _wires(now: GridObservation, nodes: dict[str, Node], lanes: dict[str, int]) -> Iterator[dict[str, Any]]:
     """One path for all the lines of a style. As a trace, each line would be an element of its own."""
     island_of, strokes = signs.island_hues(now), defaultdict(list)
     for edge in now.topology_graph.edges:
         state, start, end = signs.line_state(edge), nodes[edge.source], nodes[edge.target]
         hue, width, dash = LINE_STYLES[state]
         hue = island_of.get(edge.source, hue) if state == "closed" else hue
-        strokes[width, hue, dash].append(f"M{start.x:.4f},{start.y:.4f}L{end.x:.4f},{end.y:.4f}")
+        bend = "L{:.4f},{:.4f}".format(*_middle(edge, nodes, lanes[edge.id])) if lanes[edge.id] else ""
+        strokes[width, hue, dash].append(f"M{start.x:.4f},{start.y:.4f}{bend}L{end.x:.4f},{end.y:.4f}")
     for (width, hue, dash), path in sorted(strokes.items()):
         pen = {"color": charts.colour(hue), "width": width, "dash": dash}
         yield {"type": "path", "layer": "below", "path": "".join(path), "line": pen}

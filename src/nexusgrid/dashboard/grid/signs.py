@@ -1,5 +1,7 @@
 """How the grid's panels read an observation, so that they all tell the same story in the same colours."""
 
+from collections import Counter
+from collections.abc import Iterable
 from itertools import cycle
 
 from nexusgrid.dashboard.markup import Tone
@@ -93,3 +95,12 @@ def is_undamped(peak: Peak) -> bool:
 
 def resonating_nodes(now: GridObservation) -> set[str]:
     return {peak.node_id for peak in now.oscillation_spectrum if is_undamped(peak)}
+
+
+def lanes(edges: Iterable[Edge]) -> dict[str, int]:
+    """How far aside each line is drawn, so that parallel ones do not hide each other: 0, 1, -1, 2 and so on."""
+    drawn, found = Counter[frozenset[str]](), {}
+    for edge in edges:
+        drawn[ends := frozenset((edge.source, edge.target))] += 1
+        found[edge.id] = drawn[ends] // 2 * (-1) ** drawn[ends]
+    return found

@@ -10,7 +10,8 @@ from nexusgrid.dashboard.tab import Moment, Parts
 
 def draw(moment: Moment[Any]) -> Parts:
     play = moment.play
-    blue = [sentence(moment.tab.phrase(action)) for action in play.actions[: moment.cursor]]
+    moves = zip(play.actions[: moment.cursor], play.steps, strict=False)
+    blue = [sentence(moment.tab.phrase(action, step.error)) for action, step in moves]
     if not play.has_red:
         return [remark("No red agent plays in this episode. At level 4 one answers each of the defender's moves.")]
     if moment.debrief:

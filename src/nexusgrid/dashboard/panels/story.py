@@ -31,5 +31,7 @@ def draw(moment: Moment[Any]) -> Parts:
     if now.done:
         tone = "good" if now.score >= GOOD_SCORE else "bad" if now.score < POOR_SCORE else "warn"
         return [_OVER(score=now.score, tone=tone, debrief=now.debrief, player=play.player)]
-    move, player = (moment.tab.phrase(play.actions[last]), play.players[last]) if moment.cursor else ("", play.player)
-    return [_RUNNING(briefing=now.briefing, move=move, player=player)]
+    if not moment.cursor:
+        return [_RUNNING(briefing=now.briefing, move="", player=play.player)]
+    move = moment.tab.phrase(play.actions[last], now.last_action_error)
+    return [_RUNNING(briefing=now.briefing, move=move, player=play.players[last])]

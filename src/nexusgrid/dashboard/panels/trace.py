@@ -46,7 +46,8 @@ def draw(moment: Moment[Any]) -> Parts:
     wait = catalogue.spec(moment.now.ENVIRONMENT).wait
     rows: list[Row] = []
     for step, action in zip(moment.play.steps[: moment.cursor], moment.play.actions, strict=False):
-        row = Row(step.step, step, moment.tab.phrase(action), step.reward, waited=action == wait and not step.remarks)
+        phrase = moment.tab.phrase(action, step.error)
+        row = Row(step.step, step, phrase, step.reward, waited=action == wait and not step.remarks)
         if row.waited and rows and rows[-1].waited:
             before = rows.pop()
             row = row._replace(first=before.first, reward=before.reward + row.reward)

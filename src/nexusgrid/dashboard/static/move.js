@@ -43,6 +43,11 @@ export class MoveForm {
     fieldset.disabled = !verbs;
   }
 
+  /** Forget what was entered, since it was meant for another episode. */
+  clear() {
+    if (this.#verbs.length) this.#build(new FormData());
+  }
+
   /** Aim the move at something that was clicked on a panel, changing the verb if it has to. */
   pick(id) {
     const fieldOf = (verb) => verb.fields.find(({ choices }) => choices?.some(([value]) => value === id));

@@ -47,6 +47,7 @@ class Room {
 
   reset() {
     const { task, level, seed, grid } = this.#setup;
+    this.#move.clear();
     return this.#interrupt({ do: "reset", task: task.value, level: level.value, seed: seed.value, grid: grid?.value });
   }
 
@@ -157,7 +158,9 @@ class Room {
     const toast = Object.assign(document.createElement("p"), { className: tone, textContent: text });
     toast.onclick = () => toast.remove();
     setTimeout(toast.onclick, TOAST_MS);
-    this.#find(".toasts").append(toast);
+    const toasts = this.#find(".toasts");
+    [...toasts.children].find((earlier) => earlier.textContent === text)?.remove();
+    toasts.append(toast);
   }
 }
 

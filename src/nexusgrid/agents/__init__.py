@@ -1,14 +1,14 @@
 """The built-in players. They know observations and actions, and nothing else."""
 
 from nexusgrid import catalogue
-from nexusgrid.agents.baselines import IdleAgent, RandomAgent
+from nexusgrid.agents.baselines import ExpertAgent, IdleAgent, RandomAgent
 from nexusgrid.core.spec import Agent
 
 AGENTS = ("idle", "random", "expert", "llm")
 
 
 def make_agent(name: str, env: str = "grid", *, seed: int = 0) -> Agent:
-    """A player for one episode of `env`. `seed` is for its own dice; `llm` is set up from the environment."""
+    """A player for the environment named `env`. `seed` is for its own dice; `llm` is set up from the environment."""
     spec = catalogue.spec(env)
     match name.strip().lower():
         case "idle":
@@ -16,7 +16,7 @@ def make_agent(name: str, env: str = "grid", *, seed: int = 0) -> Agent:
         case "random":
             return RandomAgent(spec, seed)
         case "expert":
-            return spec.expert()
+            return ExpertAgent(spec)
         case "llm":  # imported here, because the OpenAI client is slow to load and most callers never need it
             from nexusgrid.agents.endpoint import shared_endpoint
             from nexusgrid.agents.llm import LlmAgent

@@ -2,6 +2,7 @@
 
 import time
 
+from nexusgrid.agents.baselines import ExpertAgent
 from nexusgrid.agents.decision import Remarks
 from nexusgrid.agents.endpoint import Endpoint, EndpointError
 from nexusgrid.agents.parsing import Reply, parse_reply
@@ -43,10 +44,12 @@ class LlmAgent:
         self._endpoint = endpoint
         self._seed = seed
         self._strict = strict
-        self._expert = side.expert() if fallback == "expert" and isinstance(side, Spec) else None
+        self._expert = ExpertAgent(side) if fallback == "expert" and isinstance(side, Spec) else None
         self._history: list[Turn] = []
 
     def act(self, observation: Observation) -> Action:
+        if observation.is_first:
+            self._history.clear()
         if self._history:
             self._history[-1] = self._history[-1]._replace(error=observation.last_action_error)
         # The expert follows every step, so that it knows the episode when its turn comes.

@@ -1,5 +1,6 @@
 """What every environment shows: the common part of an observation, the debrief, and the state."""
 
+from operator import attrgetter
 from typing import Any, ClassVar, Self
 
 from openenv.core.env_server import types as openenv
@@ -33,6 +34,8 @@ class Observation(openenv.Observation):
     ENVIRONMENT: ClassVar[str]
     BULKY_FIELDS: ClassVar[tuple[str, ...]]
     """Left at their empty defaults in the text view."""
+    CLOCK: ClassVar[str]
+    """The path of the field that counts the steps."""
 
     reward: float | None = Field(default=None, description="The last step's reward; null after a plain reset.")
     briefing: str = Field(default="", description="The goal.")
@@ -43,6 +46,11 @@ class Observation(openenv.Observation):
     seed: int | None = Field(default=None, description="Null until the episode ends.")
     debrief: Debrief | None = Field(default=None, description="Null until the episode ends.")
     text: str | None = Field(default=None, description='The text view, after `reset(view="text")`.')
+
+    @property
+    def is_first(self) -> bool:
+        """Whether no step has been played yet."""
+        return not attrgetter(self.CLOCK)(self)
 
     def for_encoding(self) -> dict[str, Any]:
         """The fields in a new dictionary, for msgspec."""

@@ -131,6 +131,7 @@ class DeceptionObservation(Observation):
     """The request log, summed up."""
 
     ENVIRONMENT: ClassVar[str] = "deception"
+    CLOCK: ClassVar[str] = "step"
     BULKY_FIELDS: ClassVar[tuple[str, ...]] = ("services", "clients", "recent_requests", "decoys")
 
     task_id: str = ""

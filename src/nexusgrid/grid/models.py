@@ -154,6 +154,7 @@ class GridObservation(Observation):
     """The control room's view. Only `telemetry_stream` can be spoofed."""
 
     ENVIRONMENT: ClassVar[str] = "grid"
+    CLOCK: ClassVar[str] = "tick"
     BULKY_FIELDS: ClassVar[tuple[str, ...]] = (
         "topology_graph",
         "telemetry_stream",

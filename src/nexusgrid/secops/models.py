@@ -124,6 +124,7 @@ class SecOpsObservation(Observation):
     """The on-call engineer's screen. It names neither the task nor its step limit, which give away the cause."""
 
     ENVIRONMENT = "secops"
+    CLOCK = "time_step"
     BULKY_FIELDS = ("alerts", "metrics", "logs", "topology", "detail")
 
     time_step: int = Field(default=0, description="Steps since the page; each is about a minute.")

@@ -38,6 +38,7 @@ class GridRedAction(Action):
 
 class GridRedObservation(RedObservation):
     ENVIRONMENT: ClassVar[str] = "grid"
+    CLOCK: ClassVar[str] = "grid.tick"
 
     grid: RedView
 

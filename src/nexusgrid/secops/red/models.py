@@ -43,6 +43,7 @@ class SecOpsRedObservation(RedObservation):
     """Red knows its incidents and sees the alerts. It never learns what blue has read or concluded."""
 
     ENVIRONMENT = "secops"
+    CLOCK = "time_step"
 
     time_step: int = 0
     services: list[str] = Field(default_factory=list)

@@ -17,7 +17,7 @@ ENVIRONMENTS = ("grid", "secops", "deception")
 @cache
 def spec(name: str) -> Spec[Any, Any]:
     """What the server, the agents and the evaluation need to know about one environment."""
-    key = name.strip().lower()
+    key = str(name).strip().lower()
     if key not in ENVIRONMENTS:
         raise ValueError(f"unknown environment {name!r}; choose from {', '.join(ENVIRONMENTS)}")
     found: Spec[Any, Any] = import_module(f"nexusgrid.{key}.spec").SPEC

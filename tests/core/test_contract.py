@@ -203,3 +203,25 @@ def test_random_play_is_always_possible_and_its_rewards_add_up(name, data, seed,
     for observation in observations[1:]:
         assert observation.last_action_error is None
         assert observation.reward == pytest.approx(sum(observation.reward_breakdown.values()), abs=1e-5)
+
+
+@every_environment
+def test_an_expert_that_is_used_again_plays_as_a_fresh_one(name):
+    env, veteran = nexusgrid.make(name), nexusgrid.make_agent("expert", name)
+    for task in catalogue.spec(name).environment.TASKS[:4]:
+        options = {"seed": SEED, "task_id": task.name, "level": 2}
+        assert play(env, veteran, env.reset(**options))[1] == episode(name, **options)[1]
+
+
+@every_environment
+@pytest.mark.parametrize("agent", ["expert", "random"])
+def test_an_agent_that_needs_the_full_view_says_so(name, agent):
+    with pytest.raises(ValueError, match='reset with view="full"'):
+        episode(name, agent, view="text")
+
+
+@every_environment
+@pytest.mark.parametrize("argument", ["task", "self"])
+def test_an_unknown_argument_of_reset_is_answered_with_the_known_ones(name, argument):
+    with pytest.raises(ValueError, match=rf"^{argument}: .* task_id, level"):
+        nexusgrid.make(name).reset(**{argument: 1})

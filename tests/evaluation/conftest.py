@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from nexusgrid.agents.endpoint import shared_endpoint
 from nexusgrid.cli import app
-from nexusgrid.inference import Settings
+from nexusgrid.cli._inference import Settings
 
 
 @dataclass

@@ -23,7 +23,7 @@ from nexusgrid.evaluation.summary import summarise
 from nexusgrid.evaluation.trace import read_trace
 
 SMALL = "eval --env deception --tasks easy,hard --seeds 0:6"
-NEXUSGRID = sys.executable, "-c", "from nexusgrid.cli import app; app()"
+NEXUSGRID = sys.executable, "-m", "nexusgrid"
 OBSERVE = '{"action_type": "observe"}'
 
 
@@ -130,9 +130,15 @@ def test_a_users_own_agent_plays_and_its_slips_are_counted(cli, monkeypatch):
         "        self.plan = self.plan or iter([{'do': 'pray'}, {'action_type': 'query_logs', 'service': 'x'}])\n"
         "        return next(self.plan, {'action_type': 'inspect_metrics'})\n"
     )
-    cli("eval --env secops --tasks easy_memory_leak --seeds 0:3 --agent sloppy:Agent --out run")
+    command = "eval --env secops --tasks easy_memory_leak --seeds 0:3 --agent sloppy:Agent --out run"
+    assert "first fallback was in traces/easy_memory_leak/seed0.jsonl: " in cli(command).stderr
     counts = summary("run")["counts"]
     assert (counts["fallbacks"], counts["invalid_actions"]) == (3, 3)
+
+    assert "3 of 3 episodes were in run already" in cli(command).stderr
+    Path("sloppy.py").write_text(Path("sloppy.py").read_text().replace("pray", "hope"))
+    assert "agent_source" in cli(command, 2).stderr
+    assert "such as run/traces/easy_memory_leak/seed" in cli("replay run", 2).stderr
 
 
 def test_a_bug_in_a_users_agent_shows_its_traceback(cli, monkeypatch):

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import subprocess
 import sys
@@ -6,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from nexusgrid import inference
+from nexusgrid.cli import _inference as inference
 from nexusgrid.evaluation.trace import read_trace
 
 NUMBER = r"-?\d+\.\d\d"
@@ -105,3 +106,12 @@ def test_a_bad_setting_is_named(infer, monkeypatch, name, value):
     result = infer(status=2)
     assert name.lower() in result.stderr.lower()
     assert not result.stdout
+
+
+def test_a_dot_env_in_utf_16_is_named():
+    Path(".env").write_text("MODEL_NAME=mine", encoding="utf-16")
+    inherited = {name: value for name, value in os.environ.items() if name != "FASTMCP_ENV_FILE"}
+    script = Path(__file__).parents[2] / "inference.py"
+    ran = subprocess.run([sys.executable, script], env=inherited, capture_output=True, text=True)
+    assert (ran.returncode, ran.stderr.count("\n")) == (2, 1)
+    assert "save it as UTF-8" in ran.stderr

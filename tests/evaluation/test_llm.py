@@ -40,6 +40,16 @@ def test_it_remembers_its_actions_their_errors_and_its_note(chat):
     prompt = chat.requests[1]["messages"][1]["content"]
     assert "query_logs(nowhere) failed" in prompt
     assert "Your last note: suspect the api" in prompt
+    agent.act(env.reset(seed=1))
+    assert chat.requests[2] == chat.requests[0]
+
+
+def test_a_url_that_lacks_v1_is_pointed_out(chat, seen, monkeypatch):
+    monkeypatch.setenv("API_BASE_URL", chat.url.removesuffix("/v1"))
+    chat.says((404, "page not found"))
+    agent = model()
+    agent.act(seen)
+    assert "does the URL end in /v1?" in agent.remarks.fallback
 
 
 def test_it_backs_off_on_429_and_5xx(chat, seen):

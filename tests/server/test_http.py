@@ -109,6 +109,7 @@ def test_a_named_learner_can_be_watched_saved_and_restored(server_url, http_to, 
     summary = root.get("/curriculum/summary", params={"curriculum": name}).json()
     assert (summary["environment"], summary["current_level"], summary["recent_scores"]) == (spec.name, 1, [score])
     assert root.get("/curriculum/summary", params={"curriculum": heir}).json()["episodes"] == 0
+    assert root.get("/curriculum/progress", params={"curriculum": heir}).status_code == 404
 
     saved = http.get("/curriculum/progress", params={"curriculum": name}).content
     assert root.put("/curriculum/progress", params={"curriculum": heir}, content=saved).json() == summary
@@ -132,6 +133,8 @@ def test_tasks_are_listed_in_openenvs_way(server_url, http_to, http, spec):
     for client in (root, http):
         tasks = client.post(f"/{spec.name}/tasks", json={"split": "test"}).json()["tasks"]
         assert [task["name"] for task in tasks] == [task.name for task in spec.environment.TASKS]
+        as_curl = {"content": '{"split": "test"}', "headers": {"content-type": "application/x-www-form-urlencoded"}}
+        assert client.post(f"/{spec.name}/tasks", **as_curl).json()["tasks"] == tasks
         assert client.post(f"/{spec.name}/tasks", json={"split": "other"}).status_code == 422
 
 

@@ -2,12 +2,8 @@ import asyncio
 import threading
 import time
 
-import pytest
-
-from nexusgrid import catalogue
-from nexusgrid.server.refusals import Refusal, conceal
-from nexusgrid.server.session import QUICK_S, Session, vet
-from nexusgrid.server.settings import Settings
+from nexusgrid.server.refusals import conceal
+from nexusgrid.server.session import QUICK_S, Session
 
 
 def on_the_loop():
@@ -47,19 +43,6 @@ def test_a_branch_does_not_queue_behind_large_worlds():
         return await asyncio.gather(*large, Session("secops").reset({"actions": []}, lambda _: branched.set()))
 
     assert asyncio.run(crowd())[:3] == [True] * 3
-
-
-def test_an_environment_vets_remote_options_against_what_the_operator_offers(monkeypatch):
-    def vet_remote(arguments, offered):
-        if arguments["grid"] not in offered:
-            raise ValueError("grid: not offered")
-        return {"grid": offered[arguments["grid"]]}
-
-    monkeypatch.setattr(catalogue.spec("secops").environment.OPTIONS, "vet_remote", vet_remote)
-    monkeypatch.setenv("NEXUSGRID_GRIDS", "case118_ieee, networks/north.m")
-    assert vet("secops", {"grid": "north"}, Settings()) == {"grid": "networks/north.m"}
-    with pytest.raises(Refusal, match="not offered"):
-        vet("secops", {"grid": "networks/north.m"}, Settings())
 
 
 def test_the_text_of_an_unforeseen_error_is_logged_and_not_sent(caplog):

@@ -91,3 +91,12 @@ def test_trl_loads_the_file_as_it_is_and_learns_only_the_reply(command, tmp_path
     labels = trainer.data_collator([trainer.train_dataset[0]])["labels"]
     learnt = trainer.processing_class.decode(labels[labels >= 0], skip_special_tokens=True)
     assert learnt.strip() == rows_of(out)[0]["completion"][0]["content"]
+
+
+def test_an_interrupted_file_leaves_nothing_behind(command, tmp_path, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("nexusgrid.training.dataset.examples", interrupt)
+    assert command("dataset", "--seeds", "0:2", "--workers", 1, "--out", tmp_path / "a.jsonl").exit_code == 130
+    assert not list(tmp_path.iterdir())

@@ -4,6 +4,7 @@ import logging
 import threading
 from concurrent.futures import Future
 from functools import cache
+from http import HTTPStatus
 from typing import Any, NamedTuple
 
 import openai
@@ -15,6 +16,7 @@ from nexusgrid.agents.settings import ModelSettings
 # Parameters that some providers refuse, those most often refused first.
 OPTIONAL = ("reasoning_effort", "response_format", "seed", "temperature", "max_tokens")
 ERROR_CHARACTERS = 300
+URL_HINT = "does the URL end in /v1?"
 
 
 class EndpointError(ConnectionError):
@@ -87,11 +89,13 @@ class Endpoint:
         try:
             body = self._negotiate(self._client, request) if within_s is None else self._by_deadline(request, within_s)
         except openai.APIStatusError as error:
-            raise self._failure(f"HTTP {error.status_code}: {error.body or error}") from None
+            astray = error.status_code == HTTPStatus.NOT_FOUND and not self.settings.endpoint.endswith("/v1")
+            hint = f" ({URL_HINT})" if astray else ""
+            raise self._failure(f"HTTP {error.status_code}{hint}: {error.body or error}") from None
         except openai.OpenAIError as error:
             raise self._failure(f"{error} {error.__cause__ or ''}") from None
         except ValidationError:
-            raise self._failure("its reply is not a chat completion; does the URL end in /v1?") from None
+            raise self._failure(f"its reply is not a chat completion; {URL_HINT}") from None
         self.answered = True
         choice, usage = body.choices[0], body.usage or _Usage()
         text = choice.message.content or ""

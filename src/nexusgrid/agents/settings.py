@@ -3,7 +3,7 @@
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, HttpUrl, SecretStr
+from pydantic import Field, HttpUrl, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 OLLAMA_URL = "http://localhost:11434/v1"
@@ -34,6 +34,13 @@ class ModelSettings(BaseSettings):
     model_max_tokens: int | None = Field(default=None, gt=0)
     model_timeout_s: float = Field(default=120.0, gt=0, allow_inf_nan=False)
     model_retries: int = Field(default=3, ge=0)
+
+    @field_validator("api_base_url", mode="before")
+    @classmethod
+    def _whole(cls, url: Any) -> Any:
+        if isinstance(url, str) and "://" not in url:
+            raise ValueError(f"begin it with http:// or https://, as in {OLLAMA_URL}")
+        return url
 
     @classmethod
     def load(cls, **overrides: Any) -> Self:

@@ -9,7 +9,9 @@ Tasks = Annotated[
     str | None, typer.Option("--tasks", "--task", help="Numbers or names, such as 1,2 or 1-5.", show_default="all")
 ]
 Level = Annotated[int, typer.Option(help="0 is the textbook story; 1 to 4 are drawn from the seed.")]
-Seeds = Annotated[str, typer.Option(help="0:200, or a named range (train, validation, test) with a count: test:50.")]
+Seeds = Annotated[
+    str, typer.Option(help="One seed (7), a range (0:200), or train, validation or test with a count (test:50).")
+]
 Grid = Annotated[str | None, typer.Option(help="Another network for the grid: a case's name or a MATPOWER file.")]
 Options = Annotated[
     list[str] | None, typer.Option("--option", metavar="KEY=VALUE", help="Another argument for reset. May be repeated.")

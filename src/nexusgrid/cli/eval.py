@@ -46,6 +46,7 @@ def main(
     """Score an agent over many seeds: a summary with intervals, a trace per episode, and an HTML report."""
     from nexusgrid import catalogue
     from nexusgrid.evaluation import parallel, selection
+    from nexusgrid.evaluation.folder import first_fallback
     from nexusgrid.evaluation.players import open_session
     from nexusgrid.evaluation.runner import Evaluation, make_plan
 
@@ -58,9 +59,15 @@ def main(
             chosen = selection.playable(chosen, session.reset, arguments, warn, named=tasks is not None)
         plan = make_plan(env, player, chosen, level, seed_range, attempts, options)
         backend = parallel.choose_backend(ray, options)
+        evaluation = Evaluation(plan, player, out, url)
+        kept = plan.size - evaluation.count_missing()
         with _stopping_at_once(), _progress_bar(plan.size) as on_progress:
-            summary = Evaluation(plan, player, out, url).run(workers, on_progress, backend)
+            summary = evaluation.run(workers, on_progress, backend)
     _show(summary)
+    if kept:
+        warn(f"{kept} of {plan.size} episodes were in {out} already, and were not played again.")
+    if fallback_reason := first_fallback(out):
+        warn(f"The first fallback was in {fallback_reason}")
     typer.echo(f"Report: {out / 'report.html'}")
     if summary.lost:
         warn(f"{summary.lost} of {plan.size} episodes have no score. The last error: {summary.last_endpoint_error}")

@@ -13,6 +13,9 @@ def main(
     file: Annotated[Path, typer.Argument(help="A trace from eval, run or the dashboard.")],
     show: Annotated[bool, typer.Option("--show", help="Go through the recorded steps.")] = False,
     view: _options.View = False,
+    grid: Annotated[
+        str | None, typer.Option(help="Where the trace's network is on this machine.", show_default="as recorded")
+    ] = None,
 ) -> None:
     """Play a trace again: confirm it, or name the first step that differs (exit 1). Prints the debrief."""
     from nexusgrid import catalogue
@@ -20,7 +23,13 @@ def main(
     from nexusgrid.evaluation.trace import read_trace
 
     with errors_explained():
+        if file.is_dir():
+            raise ValueError(
+                f"{file} is a folder; name one trace, such as {next(file.rglob('seed*.jsonl'), 'a.jsonl')}"
+            )
         trace = read_trace(file)
+        if grid:
+            trace.header.options["grid"] = grid
         difference = first_difference(trace)
     header = trace.header
     _story.say(f"{header.agent} on {header.env}: {header.task}, level {header.level}", bold=True)

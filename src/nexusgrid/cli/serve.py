@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from nexusgrid.cli._terminal import warn
+
 WORKER_PATIENCE_S = 60  # uvicorn restarts a worker that is silent for 5 s, which importing Gradio can take
 
 
@@ -43,6 +45,8 @@ def main(
         settings = Settings()
     except ValidationError as error:
         raise typer.BadParameter(explain(error)) from None
+    host = "127.0.0.1" if settings.host in ("0.0.0.0", "::") else settings.host
+    warn(f"The dashboard will be at http://{f'[{host}]' if ':' in host else host}:{settings.port}/web")
     uvicorn.run(
         "nexusgrid.server.app:create_app",
         factory=True,

@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from nexusgrid import __version__
 from nexusgrid.core.curriculum import LEARNERS, Curriculum, is_auto
 from nexusgrid.core.episode import ActionT, Episode, ObservationT, Outcome, ResetOptions
-from nexusgrid.core.errors import EpisodeError, UnknownSplit, explain
+from nexusgrid.core.errors import EpisodeError, UnknownSplit, explain, refuse_unknown
 from nexusgrid.core.models import State
 from nexusgrid.core.tasks import SEED_SPLITS, Task, find_task
 
@@ -86,12 +86,13 @@ class Environment(openenv.Environment[ActionT, ObservationT, State]):
         """The progress of this object's own learner, whom `task_id="auto"` serves when no other is given."""
         return _OWN_CURRICULUM.setdefault(self, Curriculum(environment=self.NAME))
 
-    def reset(self, seed: int | None = None, episode_id: str | None = None, **kwargs: Any) -> ObservationT:
+    def reset(self, /, seed: int | None = None, episode_id: str | None = None, **kwargs: Any) -> ObservationT:
         """Begin an episode. Bad arguments raise `ValueError` and leave the running episode as it was.
 
         The arguments are the fields of `OPTIONS`; `curriculum` may also be a `Curriculum`.
         """
         given = kwargs.pop("curriculum") if isinstance(kwargs.get("curriculum"), Curriculum) else None
+        refuse_unknown(kwargs, self.OPTIONS.model_fields, "argument of reset")
         options = self.OPTIONS.model_validate({"seed": seed, "episode_id": episode_id, **kwargs})
         seed = secrets.randbits(FRESH_SEED_BITS) if options.seed is None else options.seed
         if is_auto(options.task_id):

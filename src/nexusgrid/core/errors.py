@@ -1,6 +1,6 @@
 """Errors that callers cause, and the wording they share."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from pydantic import ValidationError
 
@@ -28,6 +28,12 @@ def list_choices(choices: Iterable[str], most: int = MAX_CHOICES_LISTED) -> str:
     names = list(choices)
     listed = ", ".join(names[:most]) or "none at present"
     return listed if len(names) <= most else f"{listed} and {len(names) - most} more"
+
+
+def refuse_unknown(given: Iterable[str], known: Collection[str], what: str) -> None:
+    for name in given:
+        if name not in known:
+            raise ValueError(f"{name}: there is no such {what}; choose from {list_choices(known)}")
 
 
 def explain(error: ValidationError) -> str:

@@ -18,6 +18,7 @@ from nexusgrid.dashboard.scoreboard import Scoreboard
 from nexusgrid.dashboard.tab import Moment, tab_for
 from nexusgrid.evaluation.replay import first_difference
 from nexusgrid.evaluation.trace import parse_trace
+from nexusgrid.grid.networks import public_name
 from nexusgrid.server.refusals import Refusal, bad_input
 from nexusgrid.server.session import vet
 from nexusgrid.server.settings import Settings
@@ -188,6 +189,8 @@ class Visitor:
             if (home := catalogue.spec(header.env).name) != self._spec.name:
                 raise ValueError(f"this is a {home} trace; open it in the tab {tab_for(home).title}")
             task = find_task(self._spec.environment.TASKS, header.task)
+            if isinstance(grid := header.options.get("grid"), str):  # recorded in process, it is a path
+                header.options["grid"] = public_name(grid)
             asked = header.options | {"task_id": task.name, "level": header.level, "seed": header.seed}
             header.options = vet(home, header.options, self._settings)
             replay: Playthrough[Any] = Playthrough.of_trace(trace, asked, self._tab.keeping)

@@ -27,9 +27,12 @@ def locked(folder: Path, rival: str) -> Iterator[None]:
 @contextmanager
 def writing_whole(path: Path) -> Iterator[TextIO]:
     draft = path.with_name(path.name + PARTIAL)
-    with draft.open("w", encoding="utf-8", newline="\n") as file:
-        yield file
-    draft.replace(path)
+    try:
+        with draft.open("w", encoding="utf-8", newline="\n") as file:
+            yield file
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def write_whole(path: Path, text: str) -> None:

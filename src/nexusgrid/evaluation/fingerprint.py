@@ -10,10 +10,14 @@ PACKAGE = Path(__file__).parent.parent
 SHOWN_CHARACTERS = 12
 
 
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def option_files(options: Mapping[str, Any]) -> dict[str, str]:
     """The SHA-256 of each file that a reset option names."""
-    files = {name: path for name, value in options.items() if (path := Path(str(value))).is_file()}
-    return {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in files.items()}
+    return {name: file_digest(path) for name, value in options.items() if (path := Path(str(value))).is_file()}
 
 
 def fingerprint(options: Mapping[str, Any]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from nexusgrid.core.errors import explain
 from nexusgrid.evaluation.files import LOCK, PARTIAL, locked, write_whole
 from nexusgrid.evaluation.plan import RESULTS_FORMAT, Plan, Result
+from nexusgrid.evaluation.trace import read_trace
 
 SETTINGS, EPISODES, SUMMARY, REPORT = "settings.json", "episodes.jsonl", "summary.json", "report.html"
 ENDPOINT_ERRORS = "endpoint_errors.jsonl"
@@ -60,3 +61,12 @@ def read_results(folder: Path) -> Iterator[Result]:
                     yield Result.model_validate_json(line)
             except ValidationError as error:
                 raise ValueError(f"{path}: line {number}: {explain(error)}") from None
+
+
+def first_fallback(folder: Path) -> str | None:
+    """The first trace in which the agent's own choice could not be played, and why not."""
+    traces = (result.trace for result in read_results(folder) if result.counts["fallbacks"])
+    reasons = (
+        f"{trace}: {said.fallback}" for trace in traces for said in read_trace(folder / trace).remarks if said.fallback
+    )
+    return next(reasons, None)

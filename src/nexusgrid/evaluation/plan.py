@@ -33,6 +33,8 @@ class Plan(BaseModel):
     env: str
     rules_version: int
     agent: str
+    agent_source: str | None = None
+    """The SHA-256 of the module that holds the user's own agent."""
     model: dict[str, Any] | None = None
     tasks: list[str]
     level: int

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from inspect import getmodule
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Protocol
@@ -55,6 +56,8 @@ class Player:
     name: str
     model: ModelSettings | None = None
     fallback: str = "wait"
+    source_file: Path | None = None
+    """Where the user's own agent is written."""
 
     @classmethod
     def named(cls, name: str, *, model: str | None = None, fallback: str = "wait") -> "Player":
@@ -64,9 +67,10 @@ class Player:
             return cls(key, ModelSettings.load(model_name=model), fallback)
         if model is not None or fallback != "wait":
             raise ValueError("--model and --fallback are for --agent llm")
-        if key not in AGENTS:
-            _users_class(name.strip())
-        return cls(key if key in AGENTS else name.strip())
+        if key in AGENTS:
+            return cls(key)
+        source = getattr(getmodule(_users_class(name.strip())), "__file__", None)
+        return cls(name.strip(), source_file=Path(source) if source else None)
 
     @property
     def label(self) -> str:

@@ -13,7 +13,7 @@ from nexusgrid.core.tasks import Task
 from nexusgrid.evaluation import parallel, selection
 from nexusgrid.evaluation.cluster import Cluster
 from nexusgrid.evaluation.files import write_whole
-from nexusgrid.evaluation.fingerprint import option_files
+from nexusgrid.evaluation.fingerprint import file_digest, option_files
 from nexusgrid.evaluation.folder import ENDPOINT_ERRORS, claimed
 from nexusgrid.evaluation.plan import Plan, Slot
 from nexusgrid.evaluation.players import Player, open_session, play
@@ -34,6 +34,7 @@ def make_plan(
         env=environment.NAME,
         rules_version=environment.RULES_VERSION,
         agent=player.label,
+        agent_source=file_digest(player.source_file) if player.source_file else None,
         model=player.model.describe() if player.model else None,
         tasks=[task.name for task in sorted(tasks, key=lambda task: task.number)],
         level=level,
@@ -74,11 +75,14 @@ class Evaluation:
             return parallel.capacity(backend)
         return 1  # a user's agent may fill a GPU on its own
 
+    def count_missing(self) -> int:
+        return sum(1 for _ in self._missing())
+
     def _missing(self) -> Iterator[Slot]:
         return (slot for slot in self.plan.slots() if not (self.folder / slot.trace).exists())
 
     def _play_missing(self, workers: int, on_progress: Callable[[int], None], backend: parallel.Backend) -> None:
-        left, losses = sum(1 for _ in self._missing()), 0
+        left, losses = self.count_missing(), 0
         on_progress(self.plan.size - left)
         for _ in range(ROUNDS):
             if not left:

@@ -33,7 +33,9 @@ class GridOptions(ResetOptions):
         if (name := arguments.get("grid")) is None:
             return arguments
         if not isinstance(name, str) or name not in offered:
-            raise ValueError(f"grid: this server offers no such network; it offers {list_choices(offered)}")
+            raise ValueError(
+                f"grid: this server offers no network {str(name)[:80]!r}; it offers {list_choices(offered)}"
+            )
         return arguments | {"grid": offered[name]}
 
 

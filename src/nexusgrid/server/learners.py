@@ -39,7 +39,10 @@ def add_curriculum_routes(app: FastAPI, stores: Sequence[Episodes[Any]]) -> None
         request: Request, curriculum: Name = None, episode_id: EpisodeId = None, env: Environment = None
     ) -> Curriculum:
         """The progress in the form that `PUT` and `Curriculum.load` take."""
-        return _find(request, among(env), curriculum, episode_id)
+        progress = _find(request, among(env), curriculum, episode_id)
+        if curriculum is not None and LEARNERS.used_at(progress.environment, curriculum) is None:
+            raise Refusal(f"curriculum: this server holds no learner {curriculum!r}", 404)  # a blank would be saved
+        return progress
 
     @app.put("/curriculum/progress", tags=["Curriculum"], openapi_extra=json_body({"type": "object"}))
     async def restore(request: Request, curriculum: Annotated[str, _NAME]) -> dict[str, Any]:

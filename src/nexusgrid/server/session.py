@@ -27,8 +27,6 @@ def vet(environment: str, arguments: dict[str, Any], settings: Settings) -> dict
     if arguments.get("curriculum") is not None and not settings.alone:
         raise needs_one_process("curriculum: a named learner")
     with bad_input():
-        if "self" in arguments:  # the one name that `reset(**arguments)` cannot pass on to be refused
-            raise ValueError("self: Extra inputs are not permitted")
         return catalogue.spec(environment).environment.OPTIONS.vet_remote(arguments, settings.offered)
 
 

@@ -1,6 +1,5 @@
 """What the operator decides. Each field is also an environment variable, `NEXUSGRID_` and its name in capitals."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AliasChoices, Field, field_validator
@@ -8,6 +7,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from nexusgrid import catalogue
 from nexusgrid.core.curriculum import MAX_LEARNERS
+from nexusgrid.grid.networks import named_network, public_name
 
 
 class Settings(BaseSettings):
@@ -38,10 +38,21 @@ class Settings(BaseSettings):
     def _split(cls, value: Any) -> Any:
         return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
+    @field_validator("grids")
+    @classmethod
+    def _playable(cls, grids: list[str]) -> list[str]:
+        """A fault in a network is the operator's to see at the start, and not a client's at its first reset."""
+        named: dict[str, str] = {}
+        for grid in grids:
+            if (other := named.setdefault(public_name(grid), grid)) != grid:
+                raise ValueError(f"{other} and {grid} would both be offered as {public_name(grid)}")
+            named_network(grid)
+        return grids
+
     @property
     def offered(self) -> dict[str, str]:
-        """Each network by the name that clients use, which for a file is its name without folder or suffix."""
-        return {Path(grid).stem: grid for grid in self.grids}
+        """Each network by the name that clients use."""
+        return {public_name(grid): grid for grid in self.grids}
 
     @property
     def alone(self) -> bool:

@@ -1,15 +1,13 @@
 """A trained adapter as a player for `nexusgrid eval`."""
 
-import hashlib
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 from nexusgrid.core.spec import Agent
+from nexusgrid.evaluation.fingerprint import SHOWN_CHARACTERS, file_digest
 from nexusgrid.evaluation.players import Player
 from nexusgrid.training.model import LocalModel, read_settings, require_extra
-
-DIGEST_CHARACTERS = 12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,8 +24,7 @@ def adapter_player(adapter: Path) -> LocalPlayer:
     """Its name holds a digest of the weights, so that an evaluation never resumes with other ones."""
     base = read_settings(adapter).model
     require_extra()
-    with (adapter / "adapter_model.safetensors").open("rb") as weights:
-        digest = hashlib.file_digest(weights, "sha256").hexdigest()[:DIGEST_CHARACTERS]
+    digest = file_digest(adapter / "adapter_model.safetensors")[:SHOWN_CHARACTERS]
     return LocalPlayer(f"{base}+{digest}", source=adapter)
 
 

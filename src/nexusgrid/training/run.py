@@ -30,6 +30,8 @@ def train(settings: Settings, folder: str | Path, say: Callable[[str], None] = p
     """Train into `folder`, or go on with the run that is there. The adapter ends up in its `adapter` folder."""
     if not settings.warm_start_steps + settings.grpo_steps:
         raise ValueError("there is nothing to do: both the warm start and GRPO have 0 steps")
+    if settings.model.startswith((".", "/")) and not Path(settings.model).is_dir():
+        raise ValueError(f"model: there is no folder {settings.model}")
     with opened(Path(folder), settings) as log:
         _Run(settings, Path(folder), log, LocalModel(settings), say).complete()
     return log

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from nexusgrid import catalogue
+from nexusgrid.core.errors import refuse_unknown
 from nexusgrid.core.tasks import SEED_SPLITS, Task, find_task
 from nexusgrid.evaluation.selection import parse_tasks
 
@@ -78,6 +79,7 @@ class Settings(BaseModel):
         given = {name: value for name, value in changes.items() if value is not None}
         if clash := sorted(given.keys() & fixed.keys()):
             raise ValueError(f"{clash[0]}: it follows from --env and --tasks, and cannot be set apart from them")
+        refuse_unknown(given, [name for name in cls.model_fields if name not in fixed], "setting")
         return cls.model_validate(PRESETS[preset] | given | fixed)
 
     def chosen_tasks(self) -> list[Task]:

@@ -10,7 +10,10 @@ from typer.testing import CliRunner
 
 import nexusgrid
 from nexusgrid.cli import app
+from nexusgrid.dashboard.commands import Plain, Upload
+from nexusgrid.dashboard.visitor import Visitor
 from nexusgrid.grid.networks import matpower
+from nexusgrid.server.settings import Settings
 
 pytestmark = [pytest.mark.usefixtures("cases_extra"), pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")]
 
@@ -198,8 +201,30 @@ def test_a_task_that_a_network_cannot_host_is_refused_with_the_reason(start):
 
 def test_a_remote_client_names_only_what_the_operator_offers(start_server, tmp_path):
     (tmp_path / "ring.m").write_text(CLEAN)
-    with start_server("--grid", "case24_ieee_rts") as url, nexusgrid.NexusgridEnv(url).sync() as client:
+    offers = "--grid", "case24_ieee_rts", "--grid", str(tmp_path / "ring.m")
+    with start_server(*offers) as url, nexusgrid.NexusgridEnv(url).sync() as client:
+        assert len(client.reset(grid="ring").observation.topology_graph.nodes) == 4
         assert len(client.reset(grid="case24_ieee_rts").observation.topology_graph.nodes) == 24
         for name in (str(tmp_path / "ring.m"), "case39_epri"):
-            with pytest.raises(Exception, match="it offers case24_ieee_rts"):
+            with pytest.raises(Exception, match=r"offers no network '.+'; it offers case24_ieee_rts, ring"):
                 client.reset(grid=name)
+
+
+@pytest.mark.parametrize(
+    ("offers", "cause"), [(["case118"], "cannot use case118"), (["ring.m", "./ring.m"], "both be offered as ring")]
+)
+def test_a_server_does_not_start_with_a_network_that_it_cannot_offer(tmp_path, monkeypatch, offers, cause):
+    monkeypatch.chdir(tmp_path)
+    Path("ring.m").write_text(CLEAN)
+    with pytest.raises(ValueError, match=cause):
+        Settings(grids=offers)
+
+
+def test_a_trace_on_ones_own_file_moves_between_the_command_line_and_the_dashboard(tmp_path):
+    ring, there, back = (str(tmp_path / name) for name in ("ring.m", "there.jsonl", "back.jsonl"))
+    Path(ring).write_text(CLEAN)
+    assert CliRunner().invoke(app, ["run", "--grid", ring, "--trace", there]).exit_code == 0
+    visitor = Visitor("grid", Settings(grids=[ring]), address="http://test/", may_use_model=False)
+    assert visitor.obey(Upload(Path(there).read_bytes()))["setup"]["grid"] == "ring"
+    Path(back).write_text(visitor.obey(Plain(do="download"))["file"]["text"])
+    assert "Confirmed" in CliRunner().invoke(app, ["replay", back, "--grid", ring]).stdout

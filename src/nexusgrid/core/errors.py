@@ -1,6 +1,7 @@
 """Errors that callers cause, and the wording they share."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -38,7 +39,11 @@ def refuse_unknown(given: Iterable[str], known: Collection[str], what: str) -> N
 
 def explain(error: ValidationError) -> str:
     """One line that names each faulty field and what is wrong with it."""
+    return explain_faults(error.errors(include_url=False, include_input=False))
+
+
+def explain_faults(faults: Sequence[Mapping[str, Any]]) -> str:
     return "; ".join(
-        f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" if fault["loc"] else fault["msg"]
-        for fault in error.errors(include_url=False, include_input=False)[:MAX_FAULTS_LISTED]
+        ": ".join(filter(None, (".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, "))))
+        for fault in faults[:MAX_FAULTS_LISTED]
     )

@@ -10,7 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from openenv.core.env_server.types import WSErrorCode
 from pydantic import ValidationError
 
-from nexusgrid.core.errors import MAX_FAULTS_LISTED, EpisodeError, UnknownSplit, explain
+from nexusgrid.core.errors import EpisodeError, UnknownSplit, explain, explain_faults
 
 MAX_MESSAGE_CHARS = 2000  # a message may quote the caller's own, far longer, input
 
@@ -41,8 +41,7 @@ def refusal_for(error: Exception) -> Refusal:
         case ValidationError():
             return Refusal(explain(error))
         case RequestValidationError():
-            faults = error.errors()[:MAX_FAULTS_LISTED]
-            return Refusal("; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in faults))
+            return Refusal(explain_faults(error.errors()))
     return Refusal(str(error))
 
 

@@ -1,4 +1,5 @@
 import json
+from statistics import fmean
 
 import pytest
 from hypothesis import given, settings
@@ -29,10 +30,19 @@ def test_looking_first_is_worth_more_than_a_guess_although_it_pays_later():
     positions, _ = walked("secops", "easy_memory_leak")
     first = positions[0]
     services = [line.split()[0] for line in nexusgrid.render_text(first.observation).splitlines() if " > " in line][1:]
-    looks = [first.value(json.dumps({"action_type": "query_logs", "service": name})) for name in services]
+    looks = [json.dumps({"action_type": "query_logs", "service": name}) for name in services]
     guess = {"action_type": "submit_diagnosis", "label": "infra_failure:memory_leak"}
     guesses = [first.value(json.dumps(guess | {"service": name})) for name in services]
-    assert min(looks) > max(guesses) > 0
+    assert min(map(first.value, looks)) > max(guesses) > 0
+    assert min(first.value(look, skill=0) for look in looks) > fmean(guesses)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_weak_model_cannot_leave_the_work_to_the_expert(seed):
+    positions, score = walked("deception", "easy", seed=seed)
+    assert all(position.value('{"action_type": "observe"}', skill=0.3) <= 0.3 for position in positions)
+    report = positions[-1].expert.act(positions[-1].observation).model_dump_json()
+    assert positions[-1].value(report, skill=0.3) == pytest.approx(score)
 
 
 @pytest.mark.parametrize("seed", range(3))

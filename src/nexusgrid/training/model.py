@@ -1,13 +1,15 @@
 """A language model in this process, with a LoRA adapter."""
 
-import json
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, Literal, Self, cast
+
+from pydantic import BaseModel, ValidationError
 
 from nexusgrid import catalogue
 from nexusgrid.agents.endpoint import Completion, Endpoint
 from nexusgrid.agents.llm import LlmAgent
+from nexusgrid.core.errors import explain
 from nexusgrid.training.settings import Settings
 
 # Transformers, PEFT and TRL are imported where they are used, because Unsloth must be imported before them.
@@ -15,7 +17,13 @@ from nexusgrid.training.settings import Settings
 CONTEXT_TOKENS = 4096  # the longest prompt has 2,800
 ADAPTED_LAYERS = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
 ADAPTER_SETTINGS = "nexusgrid.json"
-ADAPTER_FORMAT = 1
+
+
+class _Label(BaseModel):
+    """What `ADAPTER_SETTINGS` holds."""
+
+    format: Literal[1]
+    settings: Settings
 
 
 def require_extra() -> None:
@@ -49,10 +57,10 @@ def read_settings(adapter: Path) -> Settings:
     path = adapter / ADAPTER_SETTINGS
     if not path.is_file():
         raise ValueError(f"{adapter} is not an adapter saved by nexusgrid train: it has no {ADAPTER_SETTINGS}")
-    stored = json.loads(path.read_text(encoding="utf-8-sig"))
-    if not isinstance(stored, dict) or stored.get("format") != ADAPTER_FORMAT:
-        raise ValueError(f"{path} is not in format {ADAPTER_FORMAT}, which this version reads")
-    return Settings.model_validate(stored.get("settings"))
+    try:
+        return _Label.model_validate_json(path.read_text(encoding="utf-8-sig")).settings
+    except ValidationError as error:
+        raise ValueError(f"{path}: {explain(error)}") from None
 
 
 class LocalModel:
@@ -80,8 +88,8 @@ class LocalModel:
     def save(self, adapter: Path) -> None:
         self.network.save_pretrained(adapter, save_embedding_layers=False)
         self.tokenizer.save_pretrained(adapter)
-        stored = {"format": ADAPTER_FORMAT, "settings": self.settings.model_dump()}
-        (adapter / ADAPTER_SETTINGS).write_text(json.dumps(stored, indent=2) + "\n", encoding="utf-8")
+        label = _Label(format=1, settings=self.settings)
+        (adapter / ADAPTER_SETTINGS).write_text(label.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
     def agent(self, env: str) -> LlmAgent:
         """The `llm` agent for one episode, with this model in its endpoint's place."""

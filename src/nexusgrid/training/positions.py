@@ -2,7 +2,6 @@
 
 from copy import deepcopy
 from dataclasses import dataclass
-from statistics import fmean
 from typing import Any
 
 from nexusgrid import catalogue
@@ -17,6 +16,7 @@ from nexusgrid.core.spec import Agent
 from nexusgrid.training.dataset import Lesson
 
 STEP_DISCOUNT = 0.99  # of two ways to the same score the shorter is better, so putting a job off is never free
+LEAST_SKILL = 0.2  # or a model that has never scored would get no credit for a first step
 BAD_REPLY_COST = 0.25  # a reply that cannot be played passes time as waiting does, and must be worth less than that
 
 
@@ -29,12 +29,12 @@ class Position:
     observation: Observation
     expert: Agent
 
-    def value(self, reply: str) -> float:
-        """The score when the reply is played in a copy of the episode, and the expert plays on to the end.
+    def value(self, reply: str, skill: float = 1.0) -> float:
+        """The score to expect once the reply is played, in a copy of the episode, by a model of this mean score.
 
-        An action that only gathers evidence is thus worth all that the evidence leads to. But the expert can make up
-        for a wait, while a model that waits here will see much the same prompt again, and may never act. So a wait
-        where the expert would act is valued half by what follows if the waiting goes on.
+        Such a model is taken to play on as the expert does with chance `skill`, and otherwise only to wait. Evidence
+        is thus worth what it leads to, and yet a weak model cannot leave all the work to the expert. One that waits
+        where the expert would act will see much the same prompt again, so its chance is halved.
         """
         spec, env = catalogue.spec(self.env.NAME), deepcopy(self.env)
         try:
@@ -43,10 +43,11 @@ class Position:
             action, readable = spec.wait, False
         observation = env.step(action)
         playable = readable and observation.last_action_error is None
-        successors = [self.expert_after(action)]
+        chance = max(skill, LEAST_SKILL)
         if (action == spec.wait or not playable) and deepcopy(self.expert).act(self.observation) != spec.wait:
-            successors.append(IdleAgent(spec))
-        worth = fmean(_played_on(deepcopy(env), observation, successor) for successor in successors)
+            chance /= 2
+        at_best = _played_on(deepcopy(env), observation, self.expert_after(action))
+        worth = chance * at_best + (1 - chance) * _played_on(env, observation, IdleAgent(spec))
         return worth if playable else worth - BAD_REPLY_COST
 
     def expert_after(self, action: Action) -> Agent:

@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
 from nexusgrid import catalogue
 from nexusgrid.core.chance import pick, shuffled
-from nexusgrid.core.curriculum import FIRST_LEVEL
+from nexusgrid.core.curriculum import FIRST_LEVEL, WINDOW
 from nexusgrid.core.tasks import SEED_SPLITS
 from nexusgrid.evaluation.runner import Evaluation, make_plan
 from nexusgrid.training.dataset import Lesson, examples, lessons
@@ -110,7 +111,9 @@ class _Run:
                 log.curriculum.current_level,
             )
             with self._logged("grpo"):
-                logged = trainers.grpo_round(self.model, self._positions(steps), steps, checkpoints, self.say)
+                positions = self._positions(steps)
+                skill = fmean(episode.score for episode in log.played[-WINDOW:])
+                logged = trainers.grpo_round(self.model, positions, skill, steps, checkpoints, self.say)
                 log.grpo += [GrpoStep(reward=step["reward"], loss=step["loss"], level=level) for step in logged]
                 log.scores.pop("grpo", None)
             for old in set(checkpoints.glob("checkpoint-*")) - {trainers.checkpoint(checkpoints, steps.stop)}:

@@ -41,13 +41,14 @@ def warm_start(model: LocalModel, examples: list[dict[str, Any]], checkpoints: P
 
 
 def grpo_round(
-    model: LocalModel, positions: Sequence[Position], steps: range, checkpoints: Path, say: Say
+    model: LocalModel, positions: Sequence[Position], skill: float, steps: range, checkpoints: Path, say: Say
 ) -> list[dict[str, float]]:
     """Take `steps`, from the checkpoint at their start to one at their end. Returns what TRL logged at each."""
     settings = model.settings
 
     def value(completions: list[list[dict[str, str]]], position: list[int], **_: object) -> list[float]:
-        return [positions[at].value(reply[0]["content"]) for reply, at in zip(completions, position, strict=True)]
+        proposals = zip(completions, position, strict=True)
+        return [positions[at].value(reply[0]["content"], skill) for reply, at in proposals]
 
     config = GRPOConfig(
         **_common(model, checkpoints),

@@ -97,7 +97,7 @@ async def memory(server: Server, arguments: argparse.Namespace) -> bool:
 
 
 async def stall(server: Server, arguments: argparse.Namespace) -> bool:
-    """Time a small session's steps while another loads and steps a large network."""
+    """Time a small session's steps while another resets and steps a large network."""
 
     async def timed_episode(socket, **options):
         began = time.perf_counter()
@@ -118,7 +118,7 @@ async def stall(server: Server, arguments: argparse.Namespace) -> bool:
             busy_s += await timed_episode(small)
     large_s = playing.result()
     print(
-        f"stall: {arguments.grid} loads in {large_s[0]:.2f} s and steps in {median(large_s) * 1e3:.1f} ms; a small call"
+        f"stall: {arguments.grid} resets in {large_s[0]:.2f} s and steps in {median(large_s) * 1e3:.1f} ms; a small call"
         f" takes {median(quiet_s) * 1e3:.1f} ms alone, {median(busy_s) * 1e3:.1f} ms beside it"
         f" and {max(busy_s) * 1e3:.0f} ms at worst"
     )

@@ -124,7 +124,7 @@ def test_a_refused_command_changes_nothing(visit):
     for command, cause in [
         (Move(do="move", action={"action_type": "dispatch_generation", "node_id": "NODE_01"}), "mw: required"),
         (Reset(do="reset", task="duck_curve", seed="forty"), "seed"),
-        (Reset(do="reset", task="duck_curve", grid="network.m"), "offers no such network"),
+        (Reset(do="reset", task="duck_curve", grid="network.m"), "offers no network 'network"),
         (Step(do="step", agent="llm"), "has not offered a model"),
         (Upload(b""), "empty"),
         (Upload(b'{"kind": "head'), "line 1"),
@@ -178,7 +178,7 @@ def test_markup_in_a_trace_is_escaped_everywhere(visit, marked_up_trace, markup)
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"options": {"grid": "network.m"}}, "offers no such network"),
+        ({"options": {"grid": "network.m"}}, "offers no network 'network"),
         ({"options": {"view": "text"}}, "may not set view"),
         ({"task": "auto", "options": {"curriculum": "run-7"}}, "unknown task"),
         ({"env": "secops"}, "open it in the tab Incident response"),

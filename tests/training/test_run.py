@@ -14,13 +14,16 @@ from nexusgrid.training.positions import Position
 from nexusgrid.training.settings import Settings
 
 SHORT = {"warm_start_steps": 3, "warm_start_batch": 1, "grpo_steps": 3, "grpo_batch": 1, "reply_tokens": 2}
+SHORT |= {"round_steps": 2, "round_episodes": 1}
 
 
 @pytest.fixture
 def short(tiny_model, monkeypatch):
     """Random words are all worth the same, which would teach nothing, so each gets a small bonus of its own."""
     value = Position.value
-    monkeypatch.setattr(Position, "value", lambda at, text: value(at, text) + zlib.crc32(text.encode()) % 10 / 100)
+    monkeypatch.setattr(
+        Position, "value", lambda at, text, skill: value(at, text, skill) + zlib.crc32(text.encode()) % 10 / 100
+    )
     return lambda *work, **changes: Settings.of(
         "cpu", *work, **SHORT | {"model": tiny_model, "eval_seeds": 0} | changes
     )

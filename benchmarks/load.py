@@ -118,8 +118,8 @@ async def stall(server: Server, arguments: argparse.Namespace) -> bool:
             busy_s += await timed_episode(small)
     large_s = playing.result()
     print(
-        f"stall: {arguments.grid} resets in {large_s[0]:.2f} s and steps in {median(large_s) * 1e3:.1f} ms; a small call"
-        f" takes {median(quiet_s) * 1e3:.1f} ms alone, {median(busy_s) * 1e3:.1f} ms beside it"
+        f"stall: {arguments.grid} resets in {large_s[0]:.2f} s and steps in {median(large_s) * 1e3:.1f} ms;"
+        f" a small call takes {median(quiet_s) * 1e3:.1f} ms alone, {median(busy_s) * 1e3:.1f} ms beside it"
         f" and {max(busy_s) * 1e3:.0f} ms at worst"
     )
     return median(busy_s) - median(quiet_s) < STALL_SHARE * median(large_s) and max(busy_s) < STALL_SHARE * large_s[0]

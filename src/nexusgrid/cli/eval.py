@@ -66,8 +66,8 @@ def main(
     _show(summary)
     if kept:
         warn(f"{kept} of {plan.size} episodes were in {out} already, and were not played again.")
-    if fallback_reason := first_fallback(out):
-        warn(f"The first fallback was in {fallback_reason}")
+    if summary.counts.get("fallbacks"):
+        warn(f"The first fallback was in {first_fallback(out)}")
     typer.echo(f"Report: {out / 'report.html'}")
     if summary.lost:
         warn(f"{summary.lost} of {plan.size} episodes have no score. The last error: {summary.last_endpoint_error}")
